@@ -1,0 +1,147 @@
+"""Time `modmax.solve` beside other exact solvers on folders of edge lists, and print a table.
+
+    python benchmarks/exact.py FOLDER... --time-limit 20 --reference index.tsv
+
+Everything runs in turn, from a graph in memory, with kernels compiled. It exits with 1 if a
+result contradicts a reference value or a peer.
+"""
+
+import argparse
+import math
+import multiprocessing
+import sys
+import time
+
+import networks
+import networkx
+
+import modmax
+from modmax.core.objective import objective_of
+from modmax.core.stop import Stop
+from modmax.exact import ip
+from modmax.exact.part import FINEST_STEP, grid_step
+
+
+def run_ip(graph, resolution, time_limit, pipe):
+    """The reference program on HiGHS. Finding its separators is not timed."""
+    objective = objective_of(graph, resolution)
+    program, start = ip.build_program(objective, Stop()), ip.fallback(objective, 0, Stop())
+    step, stop = grid_step(graph, resolution), Stop(time_limit)
+    pipe.send("started")
+    answer = ip.solve_program(objective, program, step, stop, lambda *_: False, start)
+    return answer.modularity if answer.bound - answer.modularity < FINEST_STEP else None
+
+
+def run_igraph(graph, resolution, _time_limit, pipe):
+    converted, weights = networks.to_igraph(graph)
+    if resolution != 1:
+        raise modmax.InputError("igraph's Python interface has no resolution here")
+    pipe.send("started")
+    return converted.community_optimal_modularity(weights=weights).modularity
+
+
+PEERS = {"ip": run_ip, "igraph": run_igraph}
+
+
+def _in_child(peer, graph, resolution, time_limit, pipe):
+    try:
+        pipe.send(PEERS[peer](graph, resolution, time_limit, pipe))
+    except modmax.InputError:
+        pipe.send(None)
+
+
+def time_peer(peer, graph, resolution, time_limit):
+    """Return the peer's seconds and maximum, or (inf, None). A child process enforces the limit."""
+    ours, theirs = multiprocessing.Pipe()
+    child = multiprocessing.Process(
+        target=_in_child, args=(peer, graph, resolution, time_limit, theirs)
+    )
+    child.start()
+    theirs.close()
+    try:
+        if ours.recv() == "started":
+            started = time.perf_counter()
+            if ours.poll(time_limit) and (maximum := ours.recv()) is not None:
+                return time.perf_counter() - started, maximum
+    except EOFError:
+        print(f"{peer} crashed", file=sys.stderr)
+    finally:
+        child.kill()
+        child.join()
+    return math.inf, None
+
+
+def contradicts(result, value, is_maximum):
+    tolerance = 1e-6 if round(value, 6) == value else 1e-8
+    too_high = is_maximum and result.modularity > value + tolerance
+    return too_high or result.upper_bound < value - tolerance
+
+
+def parse_arguments():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folders", nargs="+")
+    parser.add_argument("--only", nargs="+", help="names of networks")
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
+    parser.add_argument("--reference", nargs="+", default=[], help="tables of known values")
+    parser.add_argument("--time-limit", type=float, default=20.0)
+    parser.add_argument("--resolution", type=float, default=1.0)
+    parser.add_argument("--threads", type=int)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument(
+        "--race", nargs="*", default=["igraph"], choices=PEERS,
+        help="peers to stop once they have taken 1 s and 3 times as long as modmax",
+    )  # fmt: skip
+    return parser.parse_args()
+
+
+def main():
+    options = parse_arguments()
+    known = networks.references(options.reference)
+    # A weakly modular graph reaches every kernel, so none is compiled or loaded on the clock.
+    modmax.solve(networkx.gnp_random_graph(80, 0.2, seed=0), time_limit=2)
+    modmax.solve("example:karate", engine="ip")
+    networks.print_header("network", "nodes", "edges", "Q", "gap", "seconds", *options.peers)
+    ours, theirs, wrong = {}, {peer: {} for peer in options.peers}, []
+    for name, path in networks.find(options.folders, options.only).items():
+        graph = networks.load(path)
+        started = time.perf_counter()
+        result = modmax.solve(
+            graph,
+            time_limit=options.time_limit,
+            resolution=options.resolution,
+            threads=options.threads,
+            seed=options.seed,
+        )
+        seconds = time.perf_counter() - started
+        ours[name] = seconds if result.status == "optimal" else math.inf
+        values, cells = [known[name]] if name in known else [], []
+        for peer in options.peers:
+            limit = options.time_limit
+            if peer in options.race:
+                limit = min(limit, max(1.0, 3 * seconds))
+            theirs[peer][name], maximum = time_peer(peer, graph, options.resolution, limit)
+            values += [] if maximum is None else [(maximum, True)]
+            cells.append(f"over {limit:.3g}" if maximum is None else f"{theirs[peer][name]:.3f}")
+        if any(contradicts(result, *value) for value in values):
+            wrong.append(name)
+        gap = f"{result.gap:.3%}" if result.gap else "proven"
+        sizes = graph.n_nodes, graph.n_edges
+        networks.print_row(name, *sizes, f"{result.modularity:.9f}", gap, f"{seconds:.3f}", *cells)
+    summarise(ours, theirs)
+    print("Contradictions:", ", ".join(wrong) or "none")
+    return bool(wrong)
+
+
+def summarise(ours, theirs):
+    proven = [seconds for seconds in ours.values() if seconds < math.inf]
+    within = ", ".join(f"{sum(s <= t for s in proven)} within {t} s" for t in (0.1, 1, 5))
+    print(f"\nmodmax proved {len(proven)} of {len(ours)}: {within}.")
+    for peer, times in theirs.items():
+        print(f"{peer} proved {sum(seconds < math.inf for seconds in times.values())}.")
+        for least in (0.1, 1):
+            ratios = [s / min(ours[n], 1e9) for n, s in times.items() if least < s < math.inf]
+            print(f"  Lead where it took over {least} s: {networks.describe_ratios(ratios)}.")
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,3 @@
+from modmax.cli import main
+
+main()

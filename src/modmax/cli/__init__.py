@@ -1,0 +1,47 @@
+"""The `modmax` command. Its modules import the library late, to keep `--help` quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from modmax import InputError, __version__
+from modmax.cli.export import export
+from modmax.cli.solve import solve
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(solve)
+app.command()(export)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"modmax {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _modmax(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Find the communities of maximum modularity, with a proof or a certified gap.
+
+    Try: modmax solve example:karate
+    """
+
+
+def main() -> None:
+    try:
+        app(prog_name="modmax")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Graphs, partitions, modularity and the plumbing that every method shares."""

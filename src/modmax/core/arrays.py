@@ -1,0 +1,32 @@
+"""The array types that kernels take, and a few operations on them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Unsigned, because Numba tests every signed index for a negative value.
+Indices = NDArray[np.uint32]
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+EPSILON = float(np.finfo(np.float64).eps)
+
+
+def concatenated(one: Iterable[Any], other: Iterable[Any]) -> list[Any]:
+    """Join two tables that are given as columns."""
+    return [np.concatenate(columns) for columns in zip(one, other, strict=True)]
+
+
+def sum_by(labels: NDArray[np.integer], amounts: Floats, count: int = 0) -> Floats:
+    """Add up the amounts, or each column of them, by label."""
+    if amounts.ndim == 2:
+        return np.column_stack([sum_by(labels, column, count) for column in amounts.T])
+    return np.bincount(labels, amounts, count).astype(np.float64, copy=False)
+
+
+def identity(count: int) -> Indices:
+    """Return the labels that leave each of `count` nodes alone."""
+    return np.arange(count, dtype=np.uint32)

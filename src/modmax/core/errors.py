@@ -1,0 +1,5 @@
+"""The errors that users are meant to see."""
+
+
+class InputError(ValueError):
+    """A graph, partition, file or option is unusable. The message names the cause and a remedy."""

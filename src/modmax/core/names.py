@@ -1,0 +1,20 @@
+"""One order for node names, so that no result depends on the order of the input."""
+
+from collections.abc import Hashable
+from numbers import Real
+from typing import Any
+
+
+def name_key(name: Hashable) -> tuple[Any, ...]:
+    """Return a sort key for a name of any type. Numerals sort like the numbers they spell."""
+    if isinstance(name, str):
+        return (1, len(name), name) if name.isdigit() else (2, name)
+    if isinstance(name, int | float | Real):
+        return (0, name)
+    if isinstance(name, tuple):
+        return (3, [name_key(part) for part in name])
+    if isinstance(name, frozenset):
+        return (4, sorted(name_key(part) for part in name))
+    # The default repr holds an address, which differs between runs.
+    described = type(name).__repr__ is not object.__repr__
+    return (5, type(name).__qualname__, repr(name) if described else "")

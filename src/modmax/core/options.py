@@ -1,0 +1,46 @@
+"""Checks for the options that mean the same in every call."""
+
+import math
+import os
+from numbers import Integral, Real
+
+from modmax.core.errors import InputError
+
+MAX_RESOLUTION = 1e12
+
+
+def _number(name: str, value: object, highest: float, remedy: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= highest:
+        raise InputError(f"{name} cannot be {value!r}: give {remedy}")
+    return float(value)
+
+
+def check_resolution(resolution: object) -> float:
+    return _number("resolution", resolution, MAX_RESOLUTION, "a number from 0 to 1e12; 1 is usual")
+
+
+def check_gap(gap: object) -> float:
+    return _number("gap", gap, 1.0, "a fraction from 0 to 1, such as 0.01 for 1%")
+
+
+def check_time_limit(time_limit: object) -> float:
+    if time_limit is None:
+        return math.inf
+    return _number("time limit", time_limit, math.inf, "0 or more seconds, or inf for no limit")
+
+
+def check_seed(seed: object) -> int:
+    if not isinstance(seed, Integral) or int(seed) < 0:
+        raise InputError(f"seed cannot be {seed!r}: give a whole number, 0 or more")
+    return int(seed)
+
+
+def check_threads(threads: object) -> int:
+    """Return the number of threads. None stands for the cores that this process may use."""
+    if threads is None:
+        if hasattr(os, "sched_getaffinity"):
+            return len(os.sched_getaffinity(0))
+        return os.cpu_count() or 1
+    if not isinstance(threads, Integral) or int(threads) < 1:
+        raise InputError(f"threads cannot be {threads!r}: give a whole number, 1 or more")
+    return int(threads)

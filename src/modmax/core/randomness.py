@@ -1,0 +1,40 @@
+"""A random generator for kernels (SplitMix64). NumPy's own takes seconds to compile."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modmax.core.arrays import Indices
+from modmax.core.jit import helper
+
+RandomState = NDArray[np.uint64]
+
+
+def random_state(*seeds: int) -> RandomState:
+    """Return a generator's state that depends on all the given non-negative numbers."""
+    return np.random.SeedSequence(seeds).generate_state(1, np.uint64).astype(np.uint64)
+
+
+@helper
+def scramble(value: np.uint64) -> np.uint64:
+    """Map nearby numbers to unrelated ones."""
+    value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return value ^ (value >> np.uint64(31))
+
+
+@helper
+def uniform(state: RandomState) -> float:
+    """Draw a number from [0, 1)."""
+    state[0] += np.uint64(0x9E3779B97F4A7C15)
+    return float(scramble(state[0]) >> np.uint64(11)) * 2.0**-53
+
+
+@helper
+def permutation(count: int, state: RandomState) -> Indices:
+    """Draw an order of 0, ..., count - 1."""
+    order = np.zeros(count, np.uint32)
+    for last in range(count):
+        other = int(uniform(state) * (last + 1))
+        order[last] = order[other]
+        order[other] = last
+    return order

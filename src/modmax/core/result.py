@@ -1,0 +1,88 @@
+"""What a run returns."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from modmax.core.arrays import Indices, Integers
+from modmax.core.graph import Graph, counted
+
+Status = Literal["optimal", "gap_reached", "time_limit", "interrupted", "heuristic"]
+
+
+def relative_gap(modularity: float, upper_bound: float) -> float:
+    """Return (U - Q) / max(|U|, |Q|), which is defined also when the maximum is 0 or less."""
+    if upper_bound <= modularity:
+        return 0.0
+    return (upper_bound - modularity) / max(abs(upper_bound), abs(modularity))
+
+
+class Progress(NamedTuple):
+    """The state of a running search."""
+
+    modularity: float
+    upper_bound: float
+    seconds: float
+
+    @property
+    def gap(self) -> float:
+        return relative_gap(self.modularity, self.upper_bound)
+
+
+def by_size(labels: Indices) -> Integers:
+    """Renumber communities from the largest down. Equal ones keep their order."""
+    order = np.argsort(-np.bincount(labels), kind="stable")
+    numbered = np.argsort(order)[labels]
+    numbered.flags.writeable = False
+    return numbered
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A partition, its modularity, and what is known about the best possible one."""
+
+    graph: Graph
+    labels: Integers  # The community of each of `graph.nodes`, numbered from the largest down.
+    modularity: float
+    upper_bound: float | None
+    status: Status
+    method: str
+    resolution: float
+    seed: int
+    seconds: float
+
+    @property
+    def gap(self) -> float | None:
+        """How far below the maximum the modularity can be, as a fraction. 0 when optimal."""
+        if self.upper_bound is None:
+            return None
+        return 0.0 if self.status == "optimal" else relative_gap(self.modularity, self.upper_bound)
+
+    @property
+    def n_communities(self) -> int:
+        return int(self.labels.max()) + 1
+
+    @cached_property
+    def communities(self) -> list[set[Hashable]]:
+        """The sets of the caller's own nodes, largest first."""
+        return [set(members) for members in self.members()]
+
+    @cached_property
+    def membership(self) -> dict[Hashable, int]:
+        """Each node's position in `communities`."""
+        return dict(zip(self.graph.nodes, self.labels.tolist(), strict=True))
+
+    def members(self) -> list[list[Hashable]]:
+        """Return the communities as lists, each in the graph's order of nodes."""
+        members: list[list[Hashable]] = [[] for _ in range(self.n_communities)]
+        for node, label in zip(self.graph.nodes, self.labels.tolist(), strict=True):
+            members[label].append(node)
+        return members
+
+    def __repr__(self) -> str:
+        communities = counted(self.n_communities, "community", "communities")
+        gap = f", gap {self.gap:.3%}" if self.gap else ""
+        return f"<Result: modularity {self.modularity:.7f}, {communities}, {self.status}{gap}>"

@@ -1,0 +1,1 @@
+"""Methods that bound modularity from above. `docs/method.md` explains the mathematics."""

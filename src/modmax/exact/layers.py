@@ -1,0 +1,53 @@
+"""Which layers the solver uses, and when it moves from one to the next."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from modmax.exact.relaxation import Tier
+
+MAX_BLOCK_CLUSTERS = 500
+
+# Gaps are in mean edge weights. A tier is left for the next when the gap is at least this wide
+# and a round closes less than this share of it.
+_STEP_UP = {
+    Tier.TRIANGLES: (0.0, 0.15),
+    Tier.STARS: (0.3, 0.03),
+    Tier.HUBS: (2.0, 0.015),
+}
+# About what one branch takes off the bound. Rounds go on while they gain a share of that.
+BRANCH_GAIN = 0.3
+ROOT_SHARE, CHILD_SHARE = 0.05, 0.3
+
+
+class Layers(NamedTuple):
+    """The defaults use every layer. Tests change them to exercise each one alone."""
+
+    merge: bool = True
+    heuristics: bool = True
+    first_tier: Tier = Tier.TRIANGLES
+    last_tier: Tier = Tier.SEMIDEFINITE
+    max_rounds: float = math.inf  # At one tier of one node, before it branches.
+
+    def next_tier(
+        self, tier: Tier, bounds: Sequence[float], gap: float, n_clusters: int, *, at_root: bool
+    ) -> Tier | None:
+        """Return the tier of the next round, or None to branch.
+
+        `bounds` are those of the rounds at this tier. They and `gap` are in mean edge weights.
+        """
+        if len(bounds) >= self.max_rounds:
+            return None
+        window = 1 if tier == Tier.TRIANGLES else 4 if at_root else 2
+        if len(bounds) <= window:
+            return tier
+        rate = (min(bounds[:-window]) - min(bounds)) / window
+        if tier < self.last_tier and (tier < Tier.HUBS or n_clusters <= MAX_BLOCK_CLUSTERS):
+            least_gap, share = _STEP_UP[tier]
+            if gap > least_gap:
+                if rate < share * gap:
+                    return Tier(tier + 1)
+                if tier == Tier.TRIANGLES:
+                    return tier
+        stalled = rate <= (ROOT_SHARE if at_root else CHILD_SHARE) * min(gap, BRANCH_GAIN)
+        return None if stalled else tier

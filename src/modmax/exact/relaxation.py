@@ -1,0 +1,135 @@
+"""One round of work on a subproblem's relaxation, and the bound that its duals prove."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from modmax.core.arrays import EPSILON, Floats
+from modmax.core.objective import both_ways, pair_gains
+from modmax.core.randomness import RandomState
+from modmax.core.stop import Stop
+from modmax.exact import semidefinite, stars
+from modmax.exact.part import Part
+from modmax.exact.rows import Rows, Terms, expand, tidy
+from modmax.exact.subproblem import Subproblem, store_pairs
+from modmax.exact.sweeps import SWEEPS_PER_STEP, Ascent, proximal_steps, reduced_costs
+from modmax.exact.triangles import violated_triangles
+
+# Past this size no row is added. It bounds the memory, and the time between looks at the clock.
+MAX_TERMS = 6_000_000
+TERMS_PER_CALL = 10_000_000
+SUPPORT_Y = 1e-3
+
+
+class Tier(IntEnum):
+    """How strong a relaxation is. Each tier adds to those before it, and costs more."""
+
+    TRIANGLES = 0
+    STARS = 1
+    HUBS = 2
+    SEMIDEFINITE = 3
+
+
+class Bound(NamedTuple):
+    """No partition of the subproblem is worth more than `value`.
+
+    One that parts a pair of positive reduced cost, or joins a pair of negative reduced cost, is
+    worth less than that by at least the cost's size. Both hold in spite of rounding.
+    """
+
+    value: float
+    reduced: Floats
+
+
+class Relaxation:
+    """A subproblem with its rows written over stored pairs. `work` is in about nanoseconds."""
+
+    def __init__(self, part: Part, subproblem: Subproblem) -> None:
+        count, known = subproblem.n_clusters, subproblem.pairs
+        rows = tidy(subproblem.rows)
+        starts, splits, first, second = expand(rows)
+        if subproblem.block is not None:  # The block charges every pair.
+            lows, highs = np.triu_indices(count, 1)
+            first = np.concatenate([first, lows.astype(np.uint32)])
+            second = np.concatenate([second, highs.astype(np.uint32)])
+        keep = (known.weights > 0) | known.apart | (known.y > 0)
+        pairs, places = store_pairs(count, known, keep, first, second)
+        pairs.y[pairs.apart] = 0.0
+        n_triangles = int(np.count_nonzero(starts[1:] - starts[:-1] == 3))
+
+        self.part = part
+        self.subproblem = subproblem._replace(pairs=pairs, rows=rows)
+        self.terms = Terms(starts, splits, places[: starts[-1]], n_triangles)
+        self.gains = pair_gains(
+            subproblem.strength, part.null_factor, pairs.first, pairs.second, pairs.weights
+        )
+        self.work = 100_000 + 15 * len(places) + 20 * len(keep)
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.terms.pairs) > 0.7 * MAX_TERMS
+
+    def improve(self, tier: Tier, stop: Stop) -> None:
+        """Move y and the duals towards the optimum of the present rows."""
+        subproblem, unit = self.subproblem, self.part.unit
+        pairs, n_terms = subproblem.pairs, len(self.terms.pairs)
+        reduced = reduced_costs(self.gains, self.terms, subproblem.rows.multipliers)
+        if subproblem.block is not None:
+            sizes = subproblem.strength.sum(axis=1) / self.part.mean_strength
+            block = semidefinite.improve_block(
+                subproblem, subproblem.block, self.terms, reduced, sizes, unit
+            )
+            self.subproblem = subproblem._replace(block=block)
+            self.work += semidefinite.ITERATIONS * (3 * n_terms + 60 * len(sizes) ** 2)
+            return
+        # A pair with a small gain takes a long step, so that all pairs move at a like speed.
+        steps = 2.0 * ~pairs.apart / (np.abs(self.gains) + 0.01 * unit)
+        ascent = Ascent.start(self.terms, subproblem.rows, pairs.y + steps * reduced, steps)
+        left = 6 if tier == Tier.TRIANGLES else 10
+        self.work += left * SWEEPS_PER_STEP * n_terms
+        while left and not stop.due():
+            count = min(left, 1 + TERMS_PER_CALL // (1 + n_terms + len(steps)))
+            proximal_steps(ascent, pairs.y, count)
+            left -= count
+
+    def bound(self) -> Bound:
+        """Compute a bound from the duals alone. It is valid however rough they are."""
+        _, strength, inside, pairs, rows, block = self.subproblem
+        multipliers = np.maximum(rows.multipliers, 0.0)
+        reduced = reduced_costs(self.gains, self.terms, multipliers)
+        trace = block_rounding = 0.0
+        if block is not None:
+            dual = block.factor @ block.factor.T
+            reduced += 2 * dual[pairs.first, pairs.second]
+            trace = float(dual.trace())
+            # The sizes of all the products in `dual` add up to at most n times its trace.
+            block_rounding = (len(dual) + 2) * len(dual) * trace
+        reduced[pairs.apart] = 0.0
+        alone = inside - self.part.null_factor * (strength[:, 0] @ strength[:, 1])
+        added = multipliers @ rows.hubs + trace + np.maximum(reduced, 0.0).sum()
+        # A sum of k terms is off by less than k * EPSILON times the sum of their sizes.
+        charges = multipliers @ (self.terms.starts[1:] - self.terms.starts[:-1])
+        n_additions = self.part.n_additions + len(multipliers) + len(reduced)
+        rounding = n_additions * (self.part.magnitude + charges + added) + block_rounding
+        return Bound(float(alone + added + EPSILON * rounding), reduced)
+
+    def separate(self, tier: Tier, random: RandomState) -> Rows:
+        """Return the rows with those added that y violates."""
+        _, strength, _, pairs, rows, block = self.subproblem
+        count, in_support = len(strength), pairs.y > SUPPORT_Y
+        room = max(MAX_TERMS - len(self.terms.pairs), 0)
+        support = hops = both_ways(count, pairs.first, pairs.second, pairs.y, in_support)
+        if block is None:  # Triangles with an edge at the hub imply the others, in the LP.
+            is_hop = in_support & (pairs.weights > 0)
+            hops = both_ways(count, pairs.first, pairs.second, pairs.y, is_hop)
+        most = min(count * count, room // 4)
+        triangles = violated_triangles(support, hops, hops is support, most, random)
+        rows = rows.extended(Rows.of_triangles(triangles))
+        if tier == Tier.TRIANGLES:
+            return rows
+        effort = stars.STARS if tier == Tier.STARS else stars.HUBS
+        importance = strength.sum(axis=1) * (count / strength.sum())
+        most = min(int(count * effort.attempts), (room - len(triangles)) // 20)
+        self.work += 15_000 * count
+        return rows.extended(stars.violated_stars(support, importance, effort, most, random))

@@ -1,0 +1,151 @@
+"""The inequalities of the relaxation.
+
+A row is two disjoint sets of nodes, *hubs* and *leaves*. With y = 1 for a pair that shares a
+community, every partition obeys
+
+    y(hub, leaf pairs) - y(hub, hub pairs) - y(leaf, leaf pairs) <= number of hubs.
+
+One hub with two leaves is a triangle inequality, and one hub with more is a star.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from modmax.core.arrays import Floats, Indices, concatenated
+from modmax.core.jit import helper, kernel
+from modmax.core.randomness import scramble
+
+# Rows with a multiplier of 0 are dropped, so new ones start just above it.
+NEW_MULTIPLIER = 1e-30
+
+
+class Rows(NamedTuple):
+    """Rows in CSR form, each with its hubs before its leaves."""
+
+    starts: Indices
+    nodes: Indices
+    hubs: Indices  # How many of each row's nodes are hubs.
+    multipliers: Floats  # The dual solution.
+
+    @staticmethod
+    def empty() -> "Rows":
+        none = np.zeros(0, np.uint32)
+        return Rows(np.zeros(1, np.uint32), none, none, np.zeros(0))
+
+    @staticmethod
+    def of_triangles(nodes: Indices) -> "Rows":
+        count = len(nodes) // 3
+        starts = np.arange(0, len(nodes) + 1, 3, dtype=np.uint32)
+        return Rows(starts, nodes, np.ones(count, np.uint32), np.zeros(count))
+
+    def extended(self, new: "Rows") -> "Rows":
+        starts, multipliers = new.starts[1:] + self.starts[-1], new.multipliers + NEW_MULTIPLIER
+        tail = Rows(starts, new.nodes, new.hubs, multipliers)
+        return Rows._make(concatenated(self, tail))
+
+
+class Terms(NamedTuple):
+    """The pairs in each row, those with coefficient +1 first. Triangles are the first rows."""
+
+    starts: Indices
+    splits: Indices  # Where each row's terms with coefficient -1 begin.
+    pairs: Indices
+    n_triangles: int
+
+
+@kernel
+def rename_nodes(rows: Rows, new_name: Indices) -> Rows:
+    """Rewrite rows for merged nodes. A hub and a leaf that merge cancel; equal nodes count once."""
+    starts, nodes, hubs, multipliers = rows
+    new_starts, new_hubs = np.zeros(len(starts), np.uint32), np.zeros(len(hubs), np.uint32)
+    new_nodes = np.empty(len(nodes), np.uint32)
+    balance = np.zeros(len(new_name), np.float64)
+    size = 0
+    for row in range(len(hubs)):
+        for entry in range(starts[row], starts[row + 1]):
+            balance[new_name[nodes[entry]]] += 1.0 if entry < starts[row] + hubs[row] else -1.0
+        for side in (1.0, -1.0):
+            for entry in range(starts[row], starts[row + 1]):
+                node = new_name[nodes[entry]]
+                if balance[node] * side > 0:
+                    balance[node] = 0.0
+                    new_nodes[size] = node
+                    size += 1
+                    new_hubs[row] += side > 0
+        new_starts[row + 1] = size
+    return Rows(new_starts, new_nodes[:size], new_hubs, multipliers)
+
+
+@helper
+def _fingerprint(nodes: Indices, start: np.int64, split: np.int64, end: np.int64) -> np.uint64:
+    fingerprint = np.uint64(0)
+    for entry in range(start, end):
+        fingerprint += scramble(np.uint64(2 * nodes[entry] + 1 + (entry < split)))
+    return fingerprint
+
+
+@kernel
+def tidy(rows: Rows) -> Rows:
+    """Keep the rows that are in use and say something, once each, with the triangles first.
+
+    Rows are compared by fingerprint. A collision would only move a multiplier to another valid
+    row, which cannot make a bound wrong.
+    """
+    starts, nodes, hubs, multipliers = rows
+    n_slots = 4
+    while n_slots < 2 * len(hubs):
+        n_slots *= 2
+    row_after = np.zeros(n_slots, np.uint32)
+    fingerprints = np.empty(len(hubs), np.uint64)
+    new_starts, new_hubs = np.zeros(len(starts), np.uint32), np.empty(len(hubs), np.uint32)
+    new_nodes, new_multipliers = np.empty(len(nodes), np.uint32), np.empty(len(hubs), np.float64)
+    count = size = 0
+    for triangles in (True, False):
+        for row in range(len(hubs)):
+            start, end = np.int64(starts[row]), np.int64(starts[row + 1])
+            if (end - start == 3) != triangles or multipliers[row] <= 0:
+                continue
+            if hubs[row] == 0 or end - start - hubs[row] < 2:
+                continue
+            fingerprint = _fingerprint(nodes, start, start + hubs[row], end)
+            slot = np.int64(fingerprint) & (n_slots - 1)
+            while row_after[slot] and fingerprints[row_after[slot] - 1] != fingerprint:
+                slot = (slot + 1) & (n_slots - 1)
+            if row_after[slot]:
+                new_multipliers[row_after[slot] - 1] += multipliers[row]
+                continue
+            for entry in range(start, end):
+                new_nodes[size] = nodes[entry]
+                size += 1
+            fingerprints[count], new_hubs[count] = fingerprint, hubs[row]
+            new_multipliers[count] = multipliers[row]
+            count += 1
+            new_starts[count], row_after[slot] = size, count
+    return Rows(
+        new_starts[: count + 1], new_nodes[:size], new_hubs[:count], new_multipliers[:count]
+    )
+
+
+@kernel
+def expand(rows: Rows) -> tuple[Indices, Indices, Indices, Indices]:
+    """Return `Terms.starts`, `Terms.splits` and the two nodes of every term."""
+    starts, nodes, hubs, _ = rows
+    term_starts, splits = np.zeros(len(starts), np.uint32), np.empty(len(hubs), np.uint32)
+    for row in range(len(hubs)):
+        length = np.int64(starts[row + 1]) - starts[row]
+        splits[row] = term_starts[row] + hubs[row] * (length - hubs[row])
+        term_starts[row + 1] = term_starts[row] + length * (length - 1) // 2
+    first = np.empty(term_starts[len(hubs)], np.uint32)
+    second = np.empty(term_starts[len(hubs)], np.uint32)
+    for row in range(len(hubs)):
+        positive, negative = np.int64(term_starts[row]), np.int64(splits[row])
+        leaves = np.int64(starts[row]) + hubs[row]
+        for one in range(np.int64(starts[row]), np.int64(starts[row + 1])):
+            for other in range(one + 1, np.int64(starts[row + 1])):
+                if one < leaves <= other:
+                    term, positive = positive, positive + 1
+                else:
+                    term, negative = negative, negative + 1
+                first[term], second[term] = nodes[one], nodes[other]
+    return term_starts, splits, first, second

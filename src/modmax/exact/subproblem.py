@@ -1,0 +1,153 @@
+"""A part of the search space, with the primal and dual point from which its bound starts."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from modmax.core.arrays import Flags, Floats, Indices, identity, sum_by
+from modmax.core.jit import kernel
+from modmax.core.labels import components
+from modmax.core.objective import Objective, edge_sources, group_by
+from modmax.exact.rows import Rows, rename_nodes
+
+
+class Pairs(NamedTuple):
+    """The stored pairs of nodes. Any other pair has no edge, is in no row, and has y = 0."""
+
+    first: Indices
+    second: Indices
+    weights: Floats
+    apart: Flags  # Whether the two may not share a community.
+    y: Floats  # How far the relaxation puts them together, from 0 to 1.
+
+    def select(self, which: Flags) -> "Pairs":
+        return Pairs._make(column[which] for column in self)
+
+
+class Block(NamedTuple):
+    """The state of the semidefinite block, with one row per cluster."""
+
+    primal: Floats  # A positive semidefinite matrix near that of y.
+    factor: Floats  # The dual solution is factor @ factor.T, whatever the rounding in it.
+
+    def contract(self, groups: Indices, count: int) -> "Block":
+        member = np.zeros((count, len(groups)))
+        member[groups, np.arange(len(groups))] = 1.0
+        mean = member / member.sum(axis=1, keepdims=True)
+        return Block(mean @ self.primal @ mean.T, member @ self.factor)
+
+
+class Subproblem(NamedTuple):
+    """The partitions that keep each cluster whole and the forbidden pairs of clusters apart.
+
+    Clusters are the nodes of `pairs`, `rows` and `block`. The duals are `rows.multipliers` and
+    `block.factor`. Branches share their parent's arrays; a `Relaxation` works on copies.
+    """
+
+    cluster_of: Indices  # For each node of the objective.
+    strength: Floats
+    inside: float  # The weight within clusters.
+    pairs: Pairs
+    rows: Rows
+    block: Block | None = None
+
+    @staticmethod
+    def whole(objective: Objective) -> "Subproblem":
+        sources = edge_sources(objective)
+        once = sources < objective.indices
+        weights = objective.weights[once]
+        free = np.zeros(len(weights), np.bool_)
+        pairs = Pairs(sources[once], objective.indices[once], weights, free, np.ones(len(weights)))
+        inside = float(objective.loops.sum())
+        return Subproblem(
+            identity(objective.n_nodes), objective.strength, inside, pairs, Rows.empty()
+        )
+
+    @property
+    def n_clusters(self) -> int:
+        return len(self.strength)
+
+    @property
+    def nbytes(self) -> int:
+        arrays: list[Any] = [*self.pairs, *self.rows, *(self.block or ())]
+        return sum(array.nbytes for array in arrays)
+
+    def forbid(self, which: Flags) -> "Subproblem":
+        """Keep the flagged pairs apart."""
+        return self._replace(pairs=self.pairs._replace(apart=self.pairs.apart | which))
+
+    def with_block(self) -> "Subproblem":
+        primal, pairs = np.eye(self.n_clusters), self.pairs
+        primal[pairs.first, pairs.second] = primal[pairs.second, pairs.first] = pairs.y
+        return self._replace(block=Block(primal, np.zeros((self.n_clusters, 1))))
+
+    def cold(self) -> "Subproblem":
+        """Forget the warm start, which is most of the memory."""
+        pairs = self.pairs.select((self.pairs.weights > 0) | self.pairs.apart)
+        return self._replace(pairs=pairs, rows=Rows.empty(), block=None)
+
+    def unite(self, which: Flags) -> "Subproblem | None":
+        """Merge the flagged pairs' clusters, or return None if that unites a forbidden pair."""
+        if not which.any():
+            return self
+        pairs = self.pairs
+        groups, count = components(self.n_clusters, pairs.first, pairs.second, which)
+        pairs = pairs._replace(first=groups[pairs.first], second=groups[pairs.second])
+        within = pairs.first == pairs.second
+        if pairs.apart[within].any():
+            return None
+        return Subproblem(
+            cluster_of=groups[self.cluster_of],
+            strength=sum_by(groups, self.strength),
+            inside=self.inside + float(pairs.weights[within].sum()),
+            pairs=pairs.select(~within),
+            rows=rename_nodes(self.rows, groups),
+            block=self.block and self.block.contract(groups, count),
+        )
+
+
+@kernel
+def store_pairs(
+    count: int, known: Pairs, keep: Flags, first: Indices, second: Indices
+) -> tuple[Pairs, Indices]:
+    """Store once each pair that is to be kept or is listed. Return where the listed ones went.
+
+    Repeats among the known pairs, which contraction leaves, add their weights and average y.
+    """
+    n_known = len(keep)
+    lower = np.empty(n_known + len(first), np.uint32)
+    for pair in range(n_known):
+        lower[pair] = min(known.first[pair], known.second[pair]) if keep[pair] else count
+    for term in range(len(first)):
+        lower[n_known + term] = min(first[term], second[term])
+    starts, entries = group_by(lower, count + 1)
+
+    room = min(len(lower), count * (count - 1) // 2)
+    lows, highs = np.empty(room, np.uint32), np.empty(room, np.uint32)
+    place = np.empty(len(lower), np.uint32)
+    place_after = np.zeros(count, np.uint32)  # One past the latest pair with each higher node.
+    size = 0
+    for low in range(count):
+        earlier = size
+        for index in range(starts[low], starts[low + 1]):
+            entry = entries[index]
+            if entry < n_known:
+                high = max(known.first[entry], known.second[entry])
+            else:
+                high = max(first[entry - n_known], second[entry - n_known])
+            if place_after[high] <= earlier:
+                lows[size], highs[size] = low, high
+                size += 1
+                place_after[high] = size
+            place[entry] = place_after[high] - 1
+
+    weights, y = np.zeros(size, np.float64), np.zeros(size, np.float64)
+    apart, repeats = np.zeros(size, np.bool_), np.zeros(size, np.uint32)
+    for pair in range(n_known):
+        if keep[pair]:
+            stored = place[pair]
+            weights[stored] += known.weights[pair]
+            apart[stored] |= known.apart[pair]
+            repeats[stored] += 1
+            y[stored] += (known.y[pair] - y[stored]) / repeats[stored]
+    return Pairs(lows[:size], highs[:size], weights, apart, y), place[n_known:]

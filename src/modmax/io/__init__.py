@@ -1,0 +1,1 @@
+"""Graphs from files and from other libraries, and results to files."""

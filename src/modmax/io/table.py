@@ -1,0 +1,177 @@
+"""Cutting delimited text into cells: the separator, titles, comments and blank rows."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections import Counter
+from itertools import islice, zip_longest
+from typing import NamedTuple
+
+import polars as pl
+
+from modmax.core.errors import InputError
+from modmax.io.headers import names_both_ends
+from modmax.io.numbers import is_number
+
+SAMPLE_CHARACTERS = 2**18
+SAMPLE_ROWS = 200
+MAX_COLUMNS = 500
+
+# "#metoo" is a name, so the mark of a comment stands alone or is doubled.
+_COMMENT = r" *[#%](?:[ \t#%].*)?$"
+_COMMENT_MARK = re.compile(r"^ *[#%]+ *")
+_ONE_EDGE_PER_LINE = (
+    "Give one edge per line, with a comma, semicolon, tab or space between its two nodes."
+)
+
+
+class Table(NamedTuple):
+    """The rows from the header, if there is one, down. Cells are text, or null if empty."""
+
+    cells: pl.DataFrame
+    lines: pl.Series  # The line on which each row begins.
+    separator: str
+    above: list[str]  # The titles and comments before the first row.
+
+
+def parse_table(text: str) -> Table:
+    """Find the table in a file's text."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if not text.isascii():  # Names that look the same are the same.
+        text = unicodedata.normalize("NFC", text).replace("\u00a0", " ")
+    opening = text[:SAMPLE_CHARACTERS].split("\n")
+    filled = ((number, line) for number, line in enumerate(opening) if line.strip(" \t,;|"))
+    sample = dict(islice(filled, SAMPLE_ROWS))
+    separator = _separator([line for line in sample.values() if not re.match(_COMMENT, line)])
+    rows = {
+        number: _split(line, separator)
+        for number, line in sample.items()
+        if not re.match(_COMMENT, line)
+    }
+    start = _first_row(sample, rows, separator)
+    body = text[sum(len(line) + 1 for line in opening[:start]) :]
+    if names_both_ends(_split_uncommented(opening[start], separator)):
+        body = _COMMENT_MARK.sub("", body, count=1)
+    width = max(len(row) for number, row in rows.items() if number >= start)
+    if width > MAX_COLUMNS:
+        raise InputError(f"it has {width} columns; {MAX_COLUMNS} at most. {_ONE_EDGE_PER_LINE}")
+    # The spare column shows any row that is longer than those sampled.
+    cells, offsets = _cut(_normalise(body, separator), separator, width + 1)
+    cells = cells.select(pl.all().str.strip_chars().replace("", None))
+    used = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+    cells = cells.filter(used).select(c.name for c in cells if c.null_count() < len(c))
+    above = [line for number, line in sample.items() if number < start]
+    return Table(cells, offsets.filter(used) + start + 1, separator, above)
+
+
+def _split(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        line = line.strip().replace("\t", " ")
+    try:
+        fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:
+        raise InputError(f"{line[:40]!r}... is too long. {_ONE_EDGE_PER_LINE}") from None
+    return [field.strip() for field in fields]
+
+
+def _split_uncommented(line: str, separator: str) -> list[str]:
+    return _split(_COMMENT_MARK.sub("", line), separator)
+
+
+def _filled(row: list[str]) -> list[str]:
+    return [field for field in row if field]
+
+
+def _separator(lines: list[str]) -> str:
+    """Of the separators that cut most lines in two or more, choose the one rarest in names."""
+    if not lines:
+        raise InputError(f"it lists no edges. {_ONE_EDGE_PER_LINE}")
+    # Titles come first, so the later half is the better witness.
+    lines = lines[len(lines) // 2 :]
+    cuts = {mark: sum(len(_filled(_split(line, mark))) > 1 for line in lines) for mark in "\t;|, "}
+    if not any(cuts.values()):
+        raise InputError(f"{lines[0][:60]!r} does not have two columns. {_ONE_EDGE_PER_LINE}")
+    separator = next(mark for mark, count in cuts.items() if count > 0.5 * max(cuts.values()))
+    spaced = [_split(line, " ") for line in lines]
+    if separator == "," and all(_ends_in_the_only_comma(row) for row in spaced):
+        return " "
+    if separator == "\t" and cuts["\t"] < cuts[" "] and all(map(is_number, spaced[-1])):
+        return " "  # Numbers, set apart by tabs on some lines and by spaces on others.
+    return separator
+
+
+def _ends_in_the_only_comma(row: list[str]) -> bool:
+    """Recognise "Ann Bob 0,5"."""
+    return len(row) == 3 and is_number(row[2]) and "," not in row[0] + row[1]
+
+
+def _first_row(sample: dict[int, str], rows: dict[int, list[str]], separator: str) -> int:
+    """Return the line, from 0, of the header or else of the first edge."""
+    width = Counter(map(len, reversed(rows.values()))).most_common(1)[0][0]
+    occurrences = Counter(name for row in rows.values() for name in set(_filled(row)[:2]))
+    later = list(rows.values())[len(rows) // 2 :]
+    numbered = all(is_number(name) for row in later for name in _filled(row)[:2])
+    could_begin = []
+    for number, line in sample.items():
+        uncommented = _split_uncommented(line, separator)
+        is_prose = number not in rows or separator == " "
+        if names_both_ends(uncommented) and (not is_prose or len(uncommented) <= width):
+            return number
+        row = _filled(rows.get(number, []))
+        fits = len(rows.get(number, [])) == width
+        recurs = any(occurrences[name] > 1 for name in row[:2])
+        if len(row) < 2 and not (row and fits and (recurs or is_number(row[0]))):
+            continue
+        is_edge = (
+            all(map(is_number, row[:2]))
+            or (fits and (recurs or any(map(is_number, row[2:]))))
+            or (recurs and not numbered and (len(row) < width or not is_prose))
+        )
+        if is_edge or fits:
+            could_begin.append(number)
+        if is_edge:
+            # Above numbered nodes, all lines of words but the last are titles.
+            return could_begin[-2:][0] if numbered else could_begin[0]
+    return could_begin[0] if could_begin else min(rows)
+
+
+def _normalise(body: str, separator: str) -> str:
+    """Blank the comments, and make each run of separating spaces a single one."""
+    text = pl.Series([body])
+    if "#" in body or "%" in body:
+        text = text.str.replace_all(rf"(?m)\n{_COMMENT}", "\n")
+    if separator == " " and "\t" in body:
+        text = text.str.replace_all("\t", " ", literal=True)
+    if separator == " " and '"' not in body:
+        text = text.str.replace_all(r"  +", " ").str.replace_all("\n ", "\n", literal=True)
+    return str(text.item()).lstrip(" ")
+
+
+def _cut(body: str, separator: str, width: int) -> tuple[pl.DataFrame, pl.Series]:
+    """Return `width` columns of cells, and how many lines come before each row."""
+    schema = {str(column): pl.String for column in range(width)}
+    if '"' not in body:
+        cells = pl.read_csv(
+            body.encode(),
+            has_header=False,
+            separator=separator,
+            schema=schema,
+            missing_columns="insert",
+            extra_columns="ignore",
+            truncate_ragged_lines=True,
+        )
+        return cells, pl.int_range(cells.height, eager=True)
+    # polars is faster, but it refuses a quote inside a name and a space beside a quote.
+    reader = csv.reader(io.StringIO(body), delimiter=separator, skipinitialspace=True)
+    rows, offsets = [], [0]
+    try:
+        for row in reader:
+            rows.append(tuple(row))
+            offsets.append(reader.line_num)
+    except csv.Error:
+        line = body.split("\n")[offsets[-1]]
+        raise InputError(f"the quote in {line[:60]!r} never ends. Close it.") from None
+    columns = dict(zip(schema, zip_longest(*rows), strict=False))
+    return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String)), pl.Series(offsets[:-1])

@@ -1,0 +1,116 @@
+"""The command, run as users run it."""
+
+import csv
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import networkx as nx
+import pytest
+
+import modmax
+
+COMMAND = [sys.executable, "-m", "modmax"]
+EDGES = "a,b\nb,c\na,c\nc,d\nd,e\ne,f\nd,f\n"
+
+
+def run(*arguments, **options):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, **options)
+
+
+def test_summary():
+    done = run("solve", "example:karate")
+    assert done.returncode == 0
+    assert "34 nodes, 78 edges, undirected, unweighted" in done.stderr
+    assert "Proven optimal" in done.stdout
+    assert "0.4197896" in done.stdout
+
+
+def test_json_from_standard_input_and_to_a_file(tmp_path):
+    done = run("solve", "-", "--json", "-o", tmp_path / "out.json", input=EDGES)
+    record = json.loads(done.stdout)
+    assert record == json.loads((tmp_path / "out.json").read_text())
+    assert record["modularity"] == record["upper_bound"] == pytest.approx(5 / 14)
+    assert record["communities"] == [["a", "b", "c"], ["d", "e", "f"]]
+    expected = {"nodes": 6, "edges": 7, "gap": 0, "status": "optimal", "format_version": 1}
+    assert record.items() >= expected.items()
+
+
+def test_export(tmp_path):
+    assert run("export", "-", "-o", tmp_path / "model.lp", input=EDGES).returncode == 0
+    assert "x_0_1" in (tmp_path / "model.lp").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["missing.csv"], "missing.csv: No such file"),
+        (["edges.csv", "--resolution", "-1"], "resolution cannot be -1"),
+        (["edges.csv", "-o", "edges.csv"], "is the input file"),
+        (["edges.csv", "-o", "no/out.csv"], "create the folder"),
+        (["edges.csv", "-o", "out.png"], ".csv or .json"),
+    ],
+)
+def test_bad_input_exits_with_2_and_changes_nothing(arguments, message, tmp_path):
+    (tmp_path / "edges.csv").write_text(EDGES)
+    done = run("solve", *arguments, cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr
+    assert "Traceback" not in done.stderr
+    assert [path.read_text() for path in tmp_path.iterdir()] == [EDGES]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
+def test_ctrl_c_writes_the_best_result_and_exits_with_130(tmp_path):
+    nx.write_edgelist(nx.gnm_random_graph(150, 900, seed=1), tmp_path / "hard.txt")
+    with subprocess.Popen(
+        [*COMMAND, "solve", "hard.txt", "--json", "-o", "out.csv"],
+        cwd=tmp_path,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert any("best Q" in line for line in process.stderr)
+        process.send_signal(signal.SIGINT)
+        record = json.loads(process.communicate()[0])
+    assert (process.returncode, record["status"]) == (130, "interrupted")
+    assert record["modularity"] < record["upper_bound"]
+    assert len((tmp_path / "out.csv").read_text().splitlines()) == 151
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, modmax.cli; print({'numpy', 'numba', 'rich'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_works_without_a_writable_cache_and_says_that_it_compiles(tmp_path):
+    (tmp_path / "file").touch()
+    environment = os.environ | {"MODMAX_CACHE_DIR": str(tmp_path / "file")}
+    done = run("solve", "-", input="a,b\n", env=environment)
+    assert "Set MODMAX_CACHE_DIR" in done.stderr
+    assert "Compiling" in done.stderr
+    assert "Proven optimal" in done.stdout
+
+
+def test_names_stay_text_in_csv(tmp_path):
+    names = ["=1+1", "+1", "@x", "-x", " =y", "'=z", "-3", "Zoë", "a;=b", "Li, Na"]
+    modmax.write(modmax.solve([("hub", name) for name in names]), tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        written = {row["node"] for row in csv.DictReader(file)}
+    assert written == {"hub", *(f"'{name}" for name in names[:6]), *names[6:]}
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
+    def fail(_result, path):
+        path.write_text("half")
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "out.csv").write_text("old")
+    monkeypatch.setattr("modmax.io.results._write_csv", fail)
+    with pytest.raises(modmax.InputError, match="No space left"):
+        modmax.write(modmax.solve([(0, 1)]), tmp_path / "out.csv")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
