@@ -6,30 +6,33 @@ Everything runs in turn, from a graph in memory, with kernels compiled. It exits
 result contradicts a reference value or a peer.
 """
 
-import argparse
 import math
 import multiprocessing
 import sys
 import time
 
 import networks
-import networkx
 
 import modmax
+from modmax.core.fractions import as_decimal
 from modmax.core.objective import objective_of
 from modmax.core.stop import Stop
 from modmax.exact import ip
-from modmax.exact.part import FINEST_STEP, grid_step
+from modmax.exact.part import grid_step
+from modmax.exact.settings import Settings
 
 
 def run_ip(graph, resolution, time_limit, pipe):
     """The reference program on HiGHS. Finding its separators is not timed."""
     objective = objective_of(graph, resolution)
-    program, start = ip.build_program(objective, Stop()), ip.fallback(objective, 0, Stop())
-    step, stop = grid_step(graph, resolution), Stop(time_limit)
+    program, start = (
+        ip.build_program(objective, Stop()),
+        ip.fallback(objective, Settings(0, 1, Stop())),
+    )
+    step, stop = grid_step(graph, as_decimal(resolution)), Stop(time_limit)
     pipe.send("started")
     answer = ip.solve_program(objective, program, step, stop, lambda *_: False, start)
-    return answer.modularity if answer.bound - answer.modularity < FINEST_STEP else None
+    return answer.modularity if answer.is_proven else None
 
 
 def run_igraph(graph, resolution, _time_limit, pipe):
@@ -78,12 +81,9 @@ def contradicts(result, value, is_maximum):
 
 
 def parse_arguments():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folders", nargs="+")
-    parser.add_argument("--only", nargs="+", help="names of networks")
+    parser = networks.parser(__doc__)
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
     parser.add_argument("--reference", nargs="+", default=[], help="tables of known values")
-    parser.add_argument("--time-limit", type=float, default=20.0)
     parser.add_argument("--resolution", type=float, default=1.0)
     parser.add_argument("--threads", type=int)
     parser.add_argument("--seed", type=int, default=0)
@@ -97,22 +97,19 @@ def parse_arguments():
 def main():
     options = parse_arguments()
     known = networks.references(options.reference)
-    # A weakly modular graph reaches every kernel, so none is compiled or loaded on the clock.
-    modmax.solve(networkx.gnp_random_graph(80, 0.2, seed=0), time_limit=2)
+    networks.warm_up()
     modmax.solve("example:karate", engine="ip")
     networks.print_header("network", "nodes", "edges", "Q", "gap", "seconds", *options.peers)
     ours, theirs, wrong = {}, {peer: {} for peer in options.peers}, []
-    for name, path in networks.find(options.folders, options.only).items():
-        graph = networks.load(path)
-        started = time.perf_counter()
-        result = modmax.solve(
+    for name, graph in networks.each(options):
+        result, seconds = networks.timed(
+            modmax.solve,
             graph,
             time_limit=options.time_limit,
             resolution=options.resolution,
             threads=options.threads,
             seed=options.seed,
         )
-        seconds = time.perf_counter() - started
         ours[name] = seconds if result.status == "optimal" else math.inf
         values, cells = [known[name]] if name in known else [], []
         for peer in options.peers:

@@ -1,23 +1,44 @@
 """The networks of a benchmark, their reference values, and the printing of a table."""
 
+import argparse
 import csv
 import statistics
+import time
 from pathlib import Path
+
+import networkx
 
 import modmax
 
 
-def find(folders, only=None):
-    """Return {name: path} for the edge lists in the folders, smallest file first."""
-    paths = [path for folder in folders for path in Path(folder).iterdir() if path.is_file()]
-    paths.sort(key=lambda path: (path.suffix == ".gz", path.stat().st_size, path.name))
-    named = {Path(path.name.removesuffix(".gz")).stem: path for path in paths}
-    return {name: path for name, path in named.items() if not only or name in only}
+def parser(description, time_limit=20.0):
+    """Return a parser with the arguments that every benchmark has."""
+    result = argparse.ArgumentParser(description=description.splitlines()[0])
+    result.add_argument("folders", nargs="+")
+    result.add_argument("--only", nargs="+", default=[], help="names of networks to run")
+    result.add_argument("--skip", nargs="+", default=[], help="names of networks to leave out")
+    result.add_argument("--time-limit", type=float, default=time_limit)
+    return result
 
 
-def load(path):
-    """Read a network. A name such as `roads.directed.tsv` marks a directed one."""
-    return modmax.read(path, directed=True if ".directed" in path.name else None)
+def each(options):
+    """Yield the names and graphs, smallest file first. `roads.directed.tsv` is directed."""
+    paths = [path for folder in options.folders for path in Path(folder).iterdir()]
+    for path in sorted(paths, key=lambda path: (path.suffix == ".gz", path.stat().st_size, path)):
+        name = Path(path.name.removesuffix(".gz")).stem
+        if path.is_file() and name in (options.only or [name]) and name not in options.skip:
+            yield name, modmax.read(path, directed=True if ".directed" in name else None)
+
+
+def warm_up():
+    """A weakly modular graph reaches every kernel, so none is compiled or loaded on the clock."""
+    modmax.solve(networkx.gnp_random_graph(80, 0.2, seed=0), time_limit=1)
+    modmax.solve("example:davis")
+
+
+def timed(function, *arguments, **options):
+    started = time.perf_counter()
+    return function(*arguments, **options), time.perf_counter() - started
 
 
 def references(paths):

@@ -9,6 +9,7 @@ import pytest
 from brute_force import all_modularities, all_partitions, exact_modularity, random_case
 
 import modmax
+from modmax.core.fractions import as_decimal
 from modmax.core.objective import objective_of, value_of
 from modmax.core.randomness import random_state
 from modmax.core.stop import Stop
@@ -17,7 +18,8 @@ from modmax.exact.layers import Layers
 from modmax.exact.part import Part, grid_step
 from modmax.exact.reduction import reduce
 from modmax.exact.relaxation import Relaxation, Tier
-from modmax.exact.solver import maximise
+from modmax.exact.settings import Settings
+from modmax.exact.solver import Answer, maximise
 from modmax.exact.subproblem import Subproblem
 from modmax.io.adapters import as_graph
 
@@ -56,10 +58,8 @@ def check_layers(layers, seed):
         assert modularity - ROUNDING < maximum < bound + ROUNDING, seed
         return False
 
-    step = grid_step(graph, case.resolution)
-    answer = maximise(
-        objective, step, seed=seed, threads=1, stop=Stop(), watch=watch, layers=layers
-    )
+    step = grid_step(graph, as_decimal(case.resolution))
+    answer = Answer.of(maximise(objective, step, Settings(seed, 1, Stop(), layers), watch))
     modularity = value_of(objective, answer.labels) / objective.total
     assert modularity == pytest.approx(answer.modularity, abs=ROUNDING), seed
     assert maximum - ROUNDING < answer.bound < modularity + 1e-9, seed
@@ -96,7 +96,7 @@ def test_reductions_keep_every_optimum(seeds):
 def test_all_modularities_lie_on_the_grid(seeds):
     for seed in seeds:
         case = random_case(seed)
-        if step := grid_step(as_graph(case.graph), case.resolution):
+        if step := grid_step(as_graph(case.graph), as_decimal(case.resolution)):
             one, other = random.Random(seed).choices(all_partitions(len(case.graph)), k=2)
             steps = (exact_modularity(case, one) - exact_modularity(case, other)) / Fraction(step)
             assert abs(steps - round(steps)) < 1e-5, seed
@@ -110,7 +110,7 @@ def test_every_round_bounds_every_partition_of_its_subproblem(tier, seeds):
         objective = objective_of(as_graph(case.graph), case.resolution)
         if len(objective.indices) == 0:
             continue
-        part, subproblem = Part.of(objective, 200, 0.0), Subproblem.whole(objective)
+        part, subproblem = Part.of(objective, 200, 0.0, 1), Subproblem.whole(objective)
         subproblem = subproblem.with_block() if tier == Tier.SEMIDEFINITE else subproblem
         values = all_modularities(case) * objective.total
         partitions = all_partitions(len(case.graph))

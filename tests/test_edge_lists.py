@@ -212,7 +212,7 @@ def test_refusal_names_the_cause(content, message, read):
 
 
 def test_size_limit(read, monkeypatch):
-    monkeypatch.setattr("modmax.io.files.MAX_BYTES", 1000)
+    monkeypatch.setattr("modmax.io.text.MAX_BYTES", 1000)
     with pytest.raises(modmax.InputError, match="the limit"):
         read(gzip.compress(b"1 2\n" * 1000))
 

@@ -3,47 +3,69 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from modmax.core.errors import InputError
+from modmax.core.errors import CertificateError, InputError
 
 if TYPE_CHECKING:
+    from modmax.auditing import Audit, audit
+    from modmax.certificate.checker import Verification
+    from modmax.certificate.records import Certificate
     from modmax.core.graph import Graph
     from modmax.core.result import Progress, Result
+    from modmax.enumerating import Optima, optima
     from modmax.io.files import read
     from modmax.io.results import write
+    from modmax.profiling import Profile, ProfilePiece, resolution_profile
     from modmax.scoring import modularity
     from modmax.solving import export_ip, solve
+    from modmax.verifying import verify
 
 __version__ = "0.1.0"
 __all__ = [
+    "Audit",
+    "Certificate",
+    "CertificateError",
     "Graph",
     "InputError",
+    "Optima",
+    "Profile",
+    "ProfilePiece",
     "Progress",
     "Result",
+    "Verification",
+    "audit",
     "export_ip",
     "modularity",
+    "optima",
     "read",
+    "resolution_profile",
     "solve",
+    "verify",
     "write",
 ]
 
 # Imported on first use, so that `modmax --help` does not wait for NumPy and Numba.
-_HOMES = {
-    "Graph": "core.graph",
-    "Progress": "core.result",
-    "Result": "core.result",
-    "export_ip": "solving",
-    "modularity": "scoring",
-    "read": "io.files",
-    "solve": "solving",
-    "write": "io.results",
+_MODULES = {
+    "auditing": ["Audit", "audit"],
+    "certificate.checker": ["Verification"],
+    "certificate.records": ["Certificate"],
+    "core.graph": ["Graph"],
+    "core.result": ["Progress", "Result"],
+    "enumerating": ["Optima", "optima"],
+    "io.files": ["read"],
+    "io.results": ["write"],
+    "profiling": ["Profile", "ProfilePiece", "resolution_profile"],
+    "scoring": ["modularity"],
+    "solving": ["export_ip", "solve"],
+    "verifying": ["verify"],
 }
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module 'modmax' has no attribute {name!r}")
-        return getattr(import_module(f"modmax.{_HOMES[name]}"), name)
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"modmax.{module}"), name)
+        raise AttributeError(f"module 'modmax' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

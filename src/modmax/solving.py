@@ -2,19 +2,24 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal
 
+from modmax.certificate.records import Certificate, fingerprint, pack
 from modmax.core import options
 from modmax.core.errors import InputError
+from modmax.core.fractions import as_decimal
+from modmax.core.graph import Graph
 from modmax.core.labels import common_pieces
-from modmax.core.objective import objective_of, value_of
+from modmax.core.objective import Objective, objective_of, value_of
+from modmax.core.output import check_output, replacing
 from modmax.core.result import Progress, Result, Status, by_size, relative_gap
 from modmax.core.stop import Stop
-from modmax.exact.layers import Layers
-from modmax.exact.part import FINEST_STEP, grid_step
-from modmax.exact.solver import maximise
+from modmax.exact.ledger import Ledger
+from modmax.exact.part import grid_step
+from modmax.exact.settings import Settings
+from modmax.exact.solver import Answer, Watcher, maximise
 from modmax.io.adapters import as_graph
-from modmax.io.output import check_output, replacing
 
 
 def solve(
@@ -29,6 +34,7 @@ def solve(
     directed: bool | None = None,
     simple: bool = False,
     engine: Literal["auto", "ip"] = "auto",
+    certificate: bool = False,
     progress: Callable[[Progress], None] | None = None,
 ) -> Result:
     """Find the partition of maximum modularity, with a proof or an upper bound.
@@ -45,59 +51,83 @@ def solve(
         directed: Overrides what the input declares.
         simple: Drop weights, directions, repeated edges and loops.
         engine: "ip" solves the reference integer program with HiGHS, far more slowly.
+        certificate: Keep a proof of the bound in `Result.certificate`, for `verify`.
         progress: Called often, on the calling thread, with the state of the search.
 
     >>> solve("example:karate")
     <Result: modularity 0.4197896, 4 communities, optimal>
     """
     resolution, gap = options.check_resolution(resolution), options.check_gap(gap)
-    seed, threads = options.check_seed(seed), options.check_threads(threads)
     if engine not in ("auto", "ip"):
         raise InputError(f"engine cannot be {engine!r}: give 'auto' or 'ip'")
-    stop = Stop(options.check_time_limit(time_limit))
-    network = as_graph(graph, weight=weight, directed=directed, simple=simple)
+    if certificate and engine == "ip":
+        raise InputError("the ip engine makes no certificate. Use the default engine.")
+    settings = Settings.checked(seed, threads, time_limit)._replace(certify=bool(certificate))
+    network, stop = as_graph(graph, weight=weight, directed=directed, simple=simple), settings.stop
+    watch = watcher(stop, progress, gap)
+    with stop.on_interrupt():
+        objective = objective_of(network, resolution)
+        step = grid_step(network, as_decimal(resolution))
+        if engine == "ip":
+            from modmax.exact.ip import maximise_by_ip
 
+            answer = maximise_by_ip(objective, step, settings, watch)
+            return replace(result_of(network, objective, answer, settings, gap), method="ip")
+        ledger = maximise(objective, step, settings, watch)
+        result = result_of(network, objective, Answer.of(ledger), settings, gap)
+        if certificate:
+            proof = _certificate(result, ledger)
+            result = replace(result, certificate=proof, seconds=stop.elapsed)
+    return result
+
+
+def watcher(stop: Stop, progress: Callable[[Progress], None] | None, gap: float = 0.0) -> Watcher:
     def watch(modularity: float, bound: float) -> bool:
         if progress is not None:
             progress(Progress(modularity, max(bound, modularity), stop.elapsed))
         return gap > 0 and relative_gap(modularity, bound) < gap
 
-    with stop.on_interrupt():
-        objective, step = objective_of(network, resolution), grid_step(network, resolution)
-        if engine == "ip":
-            from modmax.exact.ip import maximise_by_ip
+    return watch
 
-            answer = maximise_by_ip(objective, step, seed=seed, stop=stop, watch=watch)
-        else:
-            answer = maximise(
-                objective, step, seed=seed, threads=threads, stop=stop, watch=watch, layers=Layers()
-            )
-        # Splitting a community that is not connected never lowers the modularity.
-        labels, _ = common_pieces(objective, answer.labels)
-        modularity = value_of(objective, labels) / objective.total
 
+def result_of(
+    graph: Graph, objective: Objective, answer: Answer, settings: Settings, gap: float = 0.0
+) -> Result:
+    """Score an engine's partition afresh, and say honestly how the run ended."""
+    # Splitting a community that is not connected never lowers the modularity.
+    labels, _ = common_pieces(objective, answer.labels)
+    modularity, stop = value_of(objective, labels) / objective.total, settings.stop
     # The engine's word counts only if the partition that it returned is as good as it says.
     confirmed = modularity > answer.modularity - 1e-10 * max(1, abs(modularity))
-    shortfall = max(answer.bound - answer.modularity, 0.0)
     status: Status
-    if confirmed and shortfall < FINEST_STEP:
-        status, bound = "optimal", modularity + shortfall
+    if confirmed and answer.is_proven:
+        status, bound = "optimal", modularity + max(answer.bound - answer.modularity, 0.0)
     else:
         bound = max(answer.bound, modularity)
         out_of_time = stop.remaining == 0 and relative_gap(modularity, bound) > gap
         status = "time_limit" if out_of_time else "gap_reached"
         status = "interrupted" if stop.interrupted else status
     return Result(
-        graph=network,
+        graph=graph,
         labels=by_size(labels),
         modularity=modularity,
         upper_bound=bound,
         status=status,
-        method="ip" if engine == "ip" else "exact",
-        resolution=resolution,
-        seed=seed,
+        method="exact",
+        resolution=objective.resolution,
+        seed=settings.seed,
         seconds=stop.elapsed,
     )
+
+
+def _certificate(result: Result, ledger: Ledger) -> Certificate:
+    claim = {
+        "graph": fingerprint(result.graph),
+        "resolution": result.resolution,
+        "upper bound": result.upper_bound,
+        "passes": len(ledger.reduction.passes),
+    }
+    return Certificate([pack(claim, {"communities": result.labels}), *ledger.records()])
 
 
 def export_ip(

@@ -41,7 +41,7 @@ def solve(
     """
     show_library_notes()
     import modmax
-    from modmax.io.output import check_output
+    from modmax.core.output import check_output
     from modmax.io.results import RESULT_SUFFIXES, to_json
 
     if output is not None:

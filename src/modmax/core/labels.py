@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from modmax.core.arrays import Flags, Indices, identity
+from modmax.core.arrays import Flags, Indices, Integers, identity
 from modmax.core.jit import helper, kernel
 from modmax.core.objective import Objective, edge_sources
 
@@ -64,7 +64,7 @@ def coarsen(labels: Indices, groups: Indices, count: int) -> Indices:
     return compact(coarse)
 
 
-def compact(labels: Indices) -> Indices:
+def compact(labels: Indices | Integers) -> Indices:
     """Renumber labels of any size from 0."""
     return np.unique(labels, return_inverse=True)[1].astype(np.uint32)
 

@@ -53,6 +53,7 @@ def objective_of(graph: Graph, resolution: float) -> Objective:
     sources, targets, weights = graph.edges()
     # A power of two rescales without rounding.
     weights = np.ldexp(weights, 1 - math.frexp(weights.max())[1])
+    weights = np.maximum(weights, 1e-300)  # An edge stays one; the change is far below rounding.
     strength = np.column_stack([sum_by(end, weights, count) for end in (sources, targets)])
     if not graph.directed:
         strength[:] = strength.mean(axis=1, keepdims=True)

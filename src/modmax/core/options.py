@@ -29,10 +29,18 @@ def check_time_limit(time_limit: object) -> float:
     return _number("time limit", time_limit, math.inf, "0 or more seconds, or inf for no limit")
 
 
+def check_within(within: object) -> float:
+    return _number("within", within, 1e13, "a loss of modularity, 0 or more, such as 0.001")
+
+
+def check_whole(name: str, value: object, least: int) -> int:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} cannot be {value!r}: give a whole number, {least} or more")
+    return int(value)
+
+
 def check_seed(seed: object) -> int:
-    if not isinstance(seed, Integral) or int(seed) < 0:
-        raise InputError(f"seed cannot be {seed!r}: give a whole number, 0 or more")
-    return int(seed)
+    return check_whole("seed", seed, 0)
 
 
 def check_threads(threads: object) -> int:
@@ -41,6 +49,4 @@ def check_threads(threads: object) -> int:
         if hasattr(os, "sched_getaffinity"):
             return len(os.sched_getaffinity(0))
         return os.cpu_count() or 1
-    if not isinstance(threads, Integral) or int(threads) < 1:
-        raise InputError(f"threads cannot be {threads!r}: give a whole number, 1 or more")
-    return int(threads)
+    return check_whole("threads", threads, 1)

@@ -3,12 +3,15 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
 from modmax.core.arrays import Indices, Integers
 from modmax.core.graph import Graph, counted
+
+if TYPE_CHECKING:
+    from modmax.certificate.records import Certificate
 
 Status = Literal["optimal", "gap_reached", "time_limit", "interrupted", "heuristic"]
 
@@ -32,12 +35,25 @@ class Progress(NamedTuple):
         return relative_gap(self.modularity, self.upper_bound)
 
 
-def by_size(labels: Indices) -> Integers:
+def by_size(labels: Indices | Integers) -> Integers:
     """Renumber communities from the largest down. Equal ones keep their order."""
     order = np.argsort(-np.bincount(labels), kind="stable")
     numbered = np.argsort(order)[labels]
     numbered.flags.writeable = False
     return numbered
+
+
+def members_of(graph: Graph, labels: Indices | Integers) -> list[list[Hashable]]:
+    """List the nodes with each label."""
+    members: list[list[Hashable]] = [[] for _ in range(int(labels.max()) + 1)]
+    for node, label in zip(graph.nodes, labels.tolist(), strict=True):
+        members[label].append(node)
+    return members
+
+
+def communities_of(graph: Graph, labels: Indices) -> list[set[Hashable]]:
+    """Return the sets of the caller's nodes, largest first."""
+    return [set(members) for members in members_of(graph, by_size(labels)) if members]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,6 +69,7 @@ class Result:
     resolution: float
     seed: int
     seconds: float
+    certificate: "Certificate | None" = None  # If one was asked for.
 
     @property
     def gap(self) -> float | None:
@@ -77,10 +94,7 @@ class Result:
 
     def members(self) -> list[list[Hashable]]:
         """Return the communities as lists, each in the graph's order of nodes."""
-        members: list[list[Hashable]] = [[] for _ in range(self.n_communities)]
-        for node, label in zip(self.graph.nodes, self.labels.tolist(), strict=True):
-            members[label].append(node)
-        return members
+        return members_of(self.graph, self.labels)
 
     def __repr__(self) -> str:
         communities = counted(self.n_communities, "community", "communities")

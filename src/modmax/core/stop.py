@@ -18,9 +18,10 @@ def _now() -> float:
 class Stop:
     """Tells long loops, on any thread, that it is time to return what they have."""
 
-    def __init__(self, time_limit: float = math.inf) -> None:
+    def __init__(self, time_limit: float = math.inf, parent: "Stop | None" = None) -> None:
         self.time_limit = time_limit
         self.interrupted = False
+        self._parent = parent
         self._cancelled = False
         self._started = _now()
 
@@ -34,7 +35,13 @@ class Stop:
 
     def due(self, grace: float = 0.0) -> bool:
         """Say whether to stop. Work that an answer depends on may run `grace` seconds over."""
+        if self._parent is not None and self._parent.due(grace):
+            return True
         return self.interrupted or self._cancelled or self.elapsed >= self.time_limit + grace
+
+    def share(self, seconds: float) -> "Stop":
+        """Return a stop that is due after `seconds`, or when this one is."""
+        return Stop(seconds, self)
 
     def cancel(self) -> None:
         self._cancelled = True

@@ -17,6 +17,7 @@ from modmax.core.objective import Objective, edge_sources, pair_gains, value_of
 from modmax.core.stop import Stop
 from modmax.exact.part import FINEST_STEP, EdgeBound
 from modmax.exact.separators import separators_from
+from modmax.exact.settings import Settings
 from modmax.exact.solver import Answer, Watcher, first_partition
 
 MAX_NODES = 2_000
@@ -141,20 +142,18 @@ def solve_program(
     return Answer(labels, modularity, modularity if bound < modularity + 0.9 * step else bound)
 
 
-def maximise_by_ip(
-    objective: Objective, step: float, *, seed: int, stop: Stop, watch: Watcher
-) -> Answer:
+def maximise_by_ip(objective: Objective, step: float, settings: Settings, watch: Watcher) -> Answer:
     """Build and solve the program until it is proven, `stop` is due, or `watch` is content."""
     _refuse_over(objective.n_nodes, MAX_NODES, "nodes")
-    start = fallback(objective, seed, stop)
+    start, stop = fallback(objective, settings), settings.stop
     program = build_program(objective, stop)
     if program is None or len(program.gains) == 0:
         return start
     return solve_program(objective, program, step, stop, watch, start)
 
 
-def fallback(objective: Objective, seed: int, stop: Stop) -> Answer:
+def fallback(objective: Objective, settings: Settings) -> Answer:
     """Return a partition and a bound for a run that ends before HiGHS has its own."""
-    labels = first_partition(objective, seed, stop)
+    labels = first_partition(objective, settings)
     bound = EdgeBound.of(objective).rounded_up(len(objective.indices) + 8 * objective.n_nodes)
     return Answer(labels, value_of(objective, labels) / objective.total, bound / objective.total)

@@ -1,4 +1,4 @@
-"""The whole graph's best partition and bound, put together from those of its parts."""
+"""The whole graph's best partition, bound and proof, put together from those of its parts."""
 
 import math
 from collections.abc import Iterator
@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from modmax.certificate.records import pack
 from modmax.core.arrays import Indices
 from modmax.core.labels import common_pieces, compact, named_after_members
-from modmax.core.objective import Objective, restrict, value_of
-from modmax.core.stop import Stop
-from modmax.exact.layers import Layers
-from modmax.exact.part import EdgeBound, Part
+from modmax.core.objective import value_of
+from modmax.exact.part import EdgeBound, Piece, pieces
 from modmax.exact.reduction import Reduction
 from modmax.exact.search import Search
+from modmax.exact.settings import Settings
+from modmax.exact.warm import WarmStarts
 from modmax.heuristics.memetic import Candidate
 
 
 class _Entry(NamedTuple):
-    members: Indices
-    first_bound: float  # The part's share of the graph's `EdgeBound`.
+    piece: Piece
     value: float
     bound: float
 
@@ -27,34 +27,29 @@ class _Entry(NamedTuple):
 class Ledger:
     """`modularity` and `bound` are running sums, cheap enough to read after every task."""
 
-    def __init__(self, original: Objective, reduction: Reduction, labels: Indices) -> None:
-        objective, node_of, part_of = self._reduction = reduction
-        self._total = objective.total
+    def __init__(self, reduction: Reduction, labels: Indices) -> None:
+        objective = reduction.objective
+        self.reduction, self._total = reduction, objective.total
         self._entries: dict[Search, _Entry] = {}
-        self._sizes = np.bincount(part_of)
-        self._n_additions = np.bincount(part_of[node_of], np.diff(original.indptr) + 8)
         # Values add up over the parts only if no community spans two.
-        self._first_labels, _ = common_pieces(objective, labels, part_of)
-        self._first_bound = EdgeBound.of(objective).rounded_up(2 * int(self._n_additions.sum()))
+        self._first_labels, _ = common_pieces(objective, labels, reduction.part_of)
+        n_additions = 2 * int(reduction.n_additions.sum())
+        self._first_bound = EdgeBound.of(objective).rounded_up(n_additions)
         self.modularity = value_of(objective, self._first_labels) / self._total
         self.bound = self._first_bound / self._total
 
-    def searches(self, step: float, seed: int, layers: Layers, stop: Stop) -> Iterator[Search]:
+    def searches(self, step: float, settings: Settings, warm: WarmStarts) -> Iterator[Search]:
         """Start a search for each part that needs one, when it is asked for."""
-        objective, _, part_of = self._reduction
-        by_part = np.argsort(part_of, kind="stable").astype(np.uint32)
-        ends = np.cumsum(self._sizes)
-        for number in np.flatnonzero(self._sizes > 1):
-            members = by_part[ends[number] - self._sizes[number] : ends[number]]
-            part = Part.of(restrict(objective, members), int(self._n_additions[number]), step)
-            best = Candidate.of(part.objective, compact(self._first_labels[members]))
-            first = EdgeBound.of(part.objective)
-            search = Search(part, best, first.rounded_up(part.n_additions), seed, layers, stop)
-            self._entries[search] = _Entry(members, first.value, best.value, first.value)
+        for piece in pieces(self.reduction, step):
+            part = piece.part
+            best = Candidate.of(part.objective, compact(self._first_labels[piece.members]))
+            root = warm.root(self.reduction, piece, best.labels)
+            search = Search(part, root, best, settings)
+            self._entries[search] = _Entry(piece, best.value, search.edge_bound.value)
             self.update(search)
-            if not search.is_proven:
+            if not search.is_done:
                 yield search
-            if stop.due():
+            if settings.stop.due():
                 return
 
     def update(self, search: Search) -> None:
@@ -65,16 +60,31 @@ class Ledger:
 
     def final_bound(self) -> float:
         """Return the bound without the running sum's rounding."""
-        searches, entries = self._entries.keys(), self._entries.values()
-        all_started = len(searches) == np.count_nonzero(self._sizes > 1)
-        if all_started and all(search.is_proven for search in searches):
+        searches = self._entries.keys()
+        all_started = len(searches) == np.count_nonzero(np.bincount(self.reduction.part_of) > 1)
+        if all_started and all(search.is_done for search in searches):
             return self.modularity + sum(search.part.slack for search in searches) / self._total
-        lowered = math.fsum(entry.first_bound - entry.bound for entry in entries)
+        lowered = math.fsum(search.edge_bound.value - search.bound for search in searches)
         return (self._first_bound - lowered) / self._total
 
     def labels(self) -> Indices:
         """Return the best partition of the original nodes."""
         labels = named_after_members(self._first_labels)
         for search, entry in self._entries.items():
-            labels[entry.members] = entry.members[named_after_members(search.best.labels)]
-        return labels[self._reduction.node_of]
+            members = entry.piece.members
+            labels[members] = members[named_after_members(search.best.labels)]
+        return labels[self.reduction.node_of]
+
+    def warm_starts(self) -> WarmStarts:
+        roots = [(entry.piece.members, search.warm_root) for search, entry in self._entries.items()]
+        return WarmStarts(self.reduction, roots)
+
+    def records(self) -> Iterator[bytes]:
+        """Yield a certificate's records after the first."""
+        for part_of, merges in self.reduction.passes:
+            yield pack({}, {"parts": part_of, "merges": merges})
+        yield pack({}, {"parts": self.reduction.part_of})
+        for search, entry in self._entries.items():
+            threshold = search.threshold / self._total
+            yield pack({"part": entry.piece.number, "threshold": threshold}, {})
+            yield from search.records()

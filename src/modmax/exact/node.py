@@ -1,14 +1,16 @@
-"""Work on one node of the search tree: bound it, shrink it, and in the end close or split it."""
+"""Work on one node of a search tree: bound it, shrink it, and in the end close or split it."""
 
+from abc import ABC, abstractmethod
 from typing import NamedTuple
 
+from modmax.core.arrays import Flags, Indices
 from modmax.core.labels import components
-from modmax.core.randomness import RandomState
-from modmax.core.stop import Stop
-from modmax.exact.branching import branch, fix
-from modmax.exact.layers import Layers
+from modmax.core.randomness import random_state
+from modmax.exact.branching import Decisions
 from modmax.exact.part import Part
+from modmax.exact.proof import Position, Step, Trail
 from modmax.exact.relaxation import Relaxation, Tier
+from modmax.exact.settings import Settings
 from modmax.exact.subproblem import Subproblem
 from modmax.heuristics.leiden import leiden
 from modmax.heuristics.memetic import Candidate
@@ -16,96 +18,138 @@ from modmax.heuristics.memetic import Candidate
 WORK_PER_TURN = 20_000_000
 ROUNDS_PER_ROUNDING = 4
 MAX_HISTORY = 50
+NARROW_GAP = 0.1  # In mean edge weights. Below it, a split that must come anyway comes at once.
 
 
 class Node(NamedTuple):
-    """A subproblem that may still hold a better partition."""
+    """A subproblem that may still hold a wanted partition."""
 
     subproblem: Subproblem
     bound: float
     tier: Tier
-    is_root: bool
+    trail: Trail | None = None  # Only when a certificate is wanted.
+    is_root: bool = True
     history: tuple[float, ...] = ()  # The latest bounds at this tier, in mean edge weights.
     rounds: int = 0
 
 
-class Turn:
-    """A bounded amount of work on a node. It shares no state, so any thread may run it."""
+class Turn(ABC):
+    """A bounded amount of work on a node. It shares no state, so any thread may run it.
 
-    def __init__(
-        self, part: Part, node: Node, best: float, layers: Layers, random: RandomState, stop: Stop
-    ) -> None:
+    Subclasses say which partitions are wanted.
+    """
+
+    def __init__(self, part: Part, node: Node, settings: Settings, ticket: int) -> None:
         self.nodes = [node]  # After `run`: none if closed, two if split, else the node as it is.
         self.found: list[Candidate] = []
+        self.closings: list[Step] = []
+        self.dead_ends: list[Step] = []
+        self.whole: Subproblem | None = None  # The latest state before any pair was decided.
         self.work = 0
-        self._part, self._best, self._layers = part, best, layers
-        self._random, self._stop = random, stop
-
-    def run(self) -> None:
-        while len(self.nodes) == 1 and self.work < WORK_PER_TURN and not self._stop.due():
-            self.nodes = self._round(self.nodes[0])
+        self._part, self._settings = part, settings
+        self._random = random_state(settings.seed, ticket)
 
     @property
-    def _cutoff(self) -> float:
-        return self._best + self._part.reach
+    @abstractmethod
+    def cutoff(self) -> float:
+        """No partition that is worth less than this is wanted."""
+
+    @abstractmethod
+    def offer(self, labels: Indices) -> None:
+        """Keep a partition of the part in `found`, if it is wanted."""
+
+    @abstractmethod
+    def prepare(self, relaxation: Relaxation) -> bool:
+        """Say whether a wanted partition can be anything but the clusters as they stand."""
+
+    def telling_pairs(self, _subproblem: Subproblem) -> Flags | None:
+        """Flag pairs of which one must be branched on before the node can close, if any."""
+        return None
+
+    def run(self) -> None:
+        stop = self._settings.stop
+        while len(self.nodes) == 1 and self.work < WORK_PER_TURN and not stop.due():
+            self.nodes = self._round(self.nodes[0])
 
     def _round(self, node: Node) -> list[Node]:
         subproblem = node.subproblem
         if node.tier == Tier.SEMIDEFINITE and subproblem.block is None:
             subproblem = subproblem.with_block()
         relaxation = Relaxation(self._part, subproblem)
-        if not (relaxation.gains > 0)[~relaxation.subproblem.pairs.apart].any():
-            # No merge that is still allowed gains anything, so the clusters are the best.
-            self._offer(Candidate.of(self._part.objective, subproblem.cluster_of))
-            self.work += relaxation.work
-            return []
-        relaxation.improve(node.tier, self._stop)
-        nodes = self._follow_up(node, relaxation)
+        nodes = []
+        if self.prepare(relaxation):
+            relaxation.improve(node.tier, self._settings.stop)
+            nodes = self._follow_up(node, relaxation)
+        else:
+            self.offer(subproblem.cluster_of)
+            if node.trail is not None:  # With no duals, the bound is the clusters' own value.
+                here = node.trail.position
+                self.closings.append(Trail(here, here).closed(self._part))
         self.work += relaxation.work
         return nodes
 
     def _follow_up(self, node: Node, relaxation: Relaxation) -> list[Node]:
         """Close the node with its new bound, or prepare its next round, or split it."""
         subproblem, bound, unit = relaxation.subproblem, relaxation.bound(), self._part.unit
-        node = node._replace(
-            bound=min(node.bound, bound.value),
-            history=(*node.history[-MAX_HISTORY:], bound.value / unit),
-            rounds=node.rounds + 1,
-        )
-        if node.bound < self._cutoff:
-            return []
-        if self._stop.due():
+        if node.is_root and subproblem.n_clusters == len(subproblem.cluster_of):
+            self.whole = subproblem
+        if bound.value < node.bound:
+            trail = node.trail and node.trail.bounded_by(subproblem)
+            node = node._replace(bound=bound.value, trail=trail)
+        history = (*node.history[-MAX_HISTORY:], bound.value / unit)
+        node = node._replace(history=history, rounds=node.rounds + 1)
+        if node.bound < self.cutoff:
+            return self._close(node)
+        if self._settings.stop.due():
             return [node]
-        gap = (node.bound - self._best) / unit
-        tier = self._layers.next_tier(
-            node.tier, node.history, gap, subproblem.n_clusters, at_root=node.is_root
+        gap = (node.bound - self.cutoff + self._part.reach) / unit
+        tier = self._settings.layers.next_tier(
+            node.tier, history, gap, subproblem.n_clusters, at_root=node.is_root
         )
         if tier != node.tier or node.rounds % ROUNDS_PER_ROUNDING == 0:
             self._round_off(subproblem)
-            if node.bound < self._cutoff:
-                return []
+            if node.bound < self.cutoff:
+                return self._close(node)
         if relaxation.is_full:  # Branches would only copy a relaxation that is far too weak.
             tier = node.tier
+        telling = self.telling_pairs(subproblem)
+        if telling is not None and gap < NARROW_GAP:
+            tier = None
         if tier != node.tier:
             node = node._replace(tier=node.tier if tier is None else tier, history=())
-        subproblem = subproblem._replace(rows=relaxation.separate(node.tier, self._random))
+        rows = relaxation.separate(node.tier, self._random)
+        node = node._replace(subproblem=subproblem._replace(rows=rows))
+        decisions = Decisions.forced(bound, self.cutoff)
         if tier is None:
-            children = branch(subproblem, bound, self._cutoff, relaxation.gains)
-            return [node._replace(subproblem=child, is_root=False) for child in children]
-        smaller = fix(subproblem, bound, self._cutoff)
-        return [] if smaller is None else [node._replace(subproblem=smaller)]
+            decisions = decisions.with_split(subproblem, relaxation.gains, telling)
+            return self._decide(node._replace(is_root=False), subproblem, decisions)
+        if decisions.are_worthwhile(subproblem):
+            return self._decide(node, subproblem, decisions)
+        return [node]
+
+    def _close(self, node: Node) -> list[Node]:
+        if node.trail is not None:
+            self.closings.append(node.trail.closed(self._part, self.cutoff - node.bound))
+        return []
+
+    def _decide(self, node: Node, bounded: Subproblem, decisions: Decisions) -> list[Node]:
+        """Apply decisions that rest on the duals of `bounded`."""
+        step = node.trail and node.trail.decided(self._part, bounded, *decisions)
+        children = []
+        for branch, subproblem in enumerate(decisions.apply(node.subproblem)):
+            if subproblem is not None:
+                trail = node.trail and node.trail._replace(position=Position(step, branch))
+                children.append(node._replace(subproblem=subproblem, trail=trail))
+        if step is not None and not children:
+            self.dead_ends.append(step)
+        return children
 
     def _round_off(self, subproblem: Subproblem) -> None:
         """Make a partition of y, which is often better than the heuristics' own."""
-        if not self._layers.heuristics:
+        if not self._settings.layers.heuristics:
             return
         objective, pairs = self._part.objective, subproblem.pairs
         groups, _ = components(subproblem.n_clusters, pairs.first, pairs.second, pairs.y > 0.6)
         start = groups[subproblem.cluster_of]
-        labels = leiden(objective, start, self._random, self._stop, iterations=1)
-        self._offer(Candidate.of(objective, labels))
-
-    def _offer(self, candidate: Candidate) -> None:
-        if candidate.value > self._best:
-            self._best = candidate.value
-            self.found.append(candidate)
+        self.offer(start)
+        self.offer(leiden(objective, start, self._random, self._settings.stop, iterations=1))

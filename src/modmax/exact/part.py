@@ -1,20 +1,23 @@
 """An independent part of the graph, and how close a bound must come to prove it."""
 
 import math
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from modmax.core.arrays import EPSILON, identity
+from modmax.core.arrays import EPSILON, Indices, identity
+from modmax.core.fractions import as_decimal
 from modmax.core.graph import Graph
-from modmax.core.objective import Objective, edge_gains, value_of
+from modmax.core.objective import Objective, edge_gains, restrict, value_of
+from modmax.exact.reduction import Reduction
 
 # Where modularity moves in finer steps than this, a bound this close counts as a proof.
 FINEST_STEP = 1e-9
 
 
-def grid_step(graph: Graph, resolution: float) -> float:
+def grid_step(graph: Graph, resolution: Fraction) -> float:
     """Return a step by whose multiples all modularities differ, or 0 if it is too fine to use.
 
     With whole weights of sum m and a resolution of p/q, it is 1 / (q m^2), halved if undirected.
@@ -22,12 +25,12 @@ def grid_step(graph: Graph, resolution: float) -> float:
     values, counts = np.unique(graph.weights, return_counts=True)
     numerator, denominator, total = 0, 1, Fraction(0)
     for value, count in zip(map(float, values), map(int, counts), strict=True):
-        weight = Fraction(repr(value))
+        weight = as_decimal(value)
         numerator = math.gcd(numerator, weight.numerator)
         denominator = math.lcm(denominator, weight.denominator)
         total += count * weight
         m = total * denominator / numerator
-        step = 1 / (Fraction(repr(resolution)).denominator * m * m * (1 if graph.directed else 2))
+        step = 1 / (resolution.denominator * m * m * (1 if graph.directed else 2))
         if step < FINEST_STEP:  # It only gets finer from here.
             return 0.0
     return float(step)
@@ -59,19 +62,26 @@ class Part(NamedTuple):
     mean_strength: float
     magnitude: float  # At least the sum of the sizes of all terms in a value.
     n_additions: int  # At least the number of roundings behind any one of its numbers.
+    rounding: float  # At least the error in the value of a partition no worse than singletons.
     reach: float  # A subproblem is closed when its bound is below the best value plus this.
+    guard: float  # What a certificate may lose by rounding the duals.
     slack: float  # What a closed subproblem may still hold above the best value.
 
     @staticmethod
-    def of(objective: Objective, n_additions: int, step: float) -> "Part":
-        """`step` is the whole graph's `grid_step`."""
+    def of(objective: Objective, n_additions: int, step: float, n_parts: int) -> "Part":
+        """`step` is the whole graph's `grid_step`, and `n_parts` counts those to be searched."""
         null_factor = objective.resolution / objective.total
         out_total, in_total = objective.strength.sum(axis=0).tolist()
         volume = (out_total + in_total) / 2
-        # A partition no worse than singletons has null terms of at most twice the volume.
+        # Such a partition has null terms of at most twice the volume, whatever the resolution.
         rounding = 4 * EPSILON * n_additions * volume
-        # Without a grid, the parts share half of the finest step by their volumes.
-        allowance = step * objective.total if step else FINEST_STEP / 2 * volume
+        if step:
+            reach = 0.85 * step * objective.total - rounding
+            guard, slack = 0.1 * step * objective.total, 0.0
+        else:  # The parts share the finest step.
+            reach = max(0.5 * FINEST_STEP * volume, 2 * rounding)
+            guard = 0.3 * FINEST_STEP * objective.total / n_parts
+            slack = reach + guard
         return Part(
             objective=objective,
             null_factor=null_factor,
@@ -79,6 +89,30 @@ class Part(NamedTuple):
             mean_strength=2 * volume / objective.n_nodes,
             magnitude=volume + null_factor * out_total * in_total,
             n_additions=n_additions,
-            reach=allowance - 2 * rounding,
-            slack=0.0 if step else max(allowance, 2 * rounding),
+            rounding=rounding,
+            reach=reach,
+            guard=guard,
+            slack=slack,
         )
+
+
+class Piece(NamedTuple):
+    """A part, and its place in a reduction."""
+
+    number: int
+    members: Indices
+    part: Part
+
+
+def pieces(reduction: Reduction, step: float) -> Iterator[Piece]:
+    """Build the parts that have more than one node, one at a time."""
+    sizes = np.bincount(reduction.part_of)
+    by_part, ends = np.argsort(reduction.part_of, kind="stable").astype(np.uint32), np.cumsum(sizes)
+    numbers = np.flatnonzero(sizes > 1).tolist()
+    for number in numbers:
+        members = by_part[ends[number] - sizes[number] : ends[number]]
+        objective, n_additions = (
+            restrict(reduction.objective, members),
+            reduction.n_additions[number],
+        )
+        yield Piece(number, members, Part.of(objective, int(n_additions), step, len(numbers)))

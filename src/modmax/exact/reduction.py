@@ -21,20 +21,28 @@ class Reduction(NamedTuple):
     objective: Objective
     node_of: Indices  # For each original node, its node in `objective`.
     part_of: Indices  # For each node of `objective`, its part.
+    n_additions: Floats  # For each part, at least the roundings behind any one of its numbers.
+    passes: list[tuple[Indices, Indices]]  # The parts and the merged edges of each earlier stage.
 
 
-def reduce(objective: Objective, stop: Stop, *, merge: bool = True) -> Reduction:
-    """Merge nodes while a rule applies, and split the rest into independent parts."""
+def reduce(objective: Objective, stop: Stop, *, merge: bool = True, loss: float = 0.0) -> Reduction:
+    """Merge nodes while a rule applies, and split the rest into independent parts.
+
+    Every connected partition whose value is within `loss` of the maximum survives.
+    """
     # Every rule holds by this share of its terms, which covers the rounding in their sums.
     margin = 4 * EPSILON * (len(objective.indices) + objective.n_nodes + 8)
     node_of = identity(objective.n_nodes)
-    passes_left = MAX_PASSES if merge else 0
+    passes_left = MAX_PASSES if merge and loss == 0 else 0
+    passes: list[tuple[Indices, Indices]] = []
+    n_additions = np.diff(objective.indptr) + 8.0
     while True:
         count, sources, targets = objective.n_nodes, edge_sources(objective), objective.indices
         gains = edge_gains(objective)
+        least = -loss - margin * (loss + objective.weights)
         # No optimal community holds two groups between which every pair loses.
-        part_of, _ = components(count, sources, targets, gains >= -margin * objective.weights)
-        reduction = Reduction(objective, node_of, part_of)
+        part_of, _ = components(count, sources, targets, gains >= least)
+        reduction = Reduction(objective, node_of, part_of, sum_by(part_of, n_additions), passes)
         if passes_left == 0 or stop.due():
             return reduction
         totals = sum_by(part_of, objective.strength)
@@ -42,6 +50,8 @@ def reduce(objective: Objective, stop: Stop, *, merge: bool = True) -> Reduction
         groups, n_groups = components(count, sources, targets, merged)
         if n_groups == count:
             return reduction
+        passes.append((part_of, np.column_stack([targets[merged], sources[merged]])))
+        n_additions = sum_by(groups, n_additions)
         objective, node_of = aggregate(objective, groups, n_groups), groups[node_of]
         passes_left = passes_left - 1 if n_groups < 0.99 * count else 0
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modmax.core.arrays import EPSILON, Floats
+from modmax.core.arrays import EPSILON, Floats, Indices
 from modmax.core.objective import both_ways, pair_gains
 from modmax.core.randomness import RandomState
 from modmax.core.stop import Stop
@@ -20,6 +20,7 @@ from modmax.exact.triangles import violated_triangles
 MAX_TERMS = 6_000_000
 TERMS_PER_CALL = 10_000_000
 SUPPORT_Y = 1e-3
+EXCLUSION_REWARD = 0.003  # Times the lightest edge.
 
 
 class Tier(IntEnum):
@@ -64,7 +65,21 @@ class Relaxation:
         self.gains = pair_gains(
             subproblem.strength, part.null_factor, pairs.first, pairs.second, pairs.weights
         )
+        self._offset = 0.0
         self.work = 100_000 + 15 * len(places) + 20 * len(keep)
+
+    def exclude(self, labels: Indices) -> None:
+        """Bound only the other connected partitions, given a connected one of this subproblem.
+
+        Each other one differs from it on a free edge, so a reward for every such difference,
+        less one reward, lowers the value of the given one alone.
+        """
+        pairs = self.subproblem.pairs
+        free_edges = (pairs.weights > 0) & ~pairs.apart
+        reward = EXCLUSION_REWARD * min(pairs.weights[free_edges].min(), self.part.unit)
+        together = self.subproblem.together_in(labels) & free_edges
+        self.gains += reward * (free_edges - 2.0 * together)
+        self._offset = reward * (np.count_nonzero(together) - 1)
 
     @property
     def is_full(self) -> bool:
@@ -100,13 +115,15 @@ class Relaxation:
         reduced = reduced_costs(self.gains, self.terms, multipliers)
         trace = block_rounding = 0.0
         if block is not None:
-            dual = block.factor @ block.factor.T
+            whole, bits = block.whole_factor(self.part.objective.total)
+            factor = whole * 2.0**-bits
+            dual = factor @ factor.T * self.part.objective.total
             reduced += 2 * dual[pairs.first, pairs.second]
             trace = float(dual.trace())
             # The sizes of all the products in `dual` add up to at most n times its trace.
-            block_rounding = (len(dual) + 2) * len(dual) * trace
+            block_rounding = (len(dual) + 4) * len(dual) * trace
         reduced[pairs.apart] = 0.0
-        alone = inside - self.part.null_factor * (strength[:, 0] @ strength[:, 1])
+        alone = inside + self._offset - self.part.null_factor * (strength[:, 0] @ strength[:, 1])
         added = multipliers @ rows.hubs + trace + np.maximum(reduced, 0.0).sum()
         # A sum of k terms is off by less than k * EPSILON times the sum of their sizes.
         charges = multipliers @ (self.terms.starts[1:] - self.terms.starts[:-1])

@@ -55,12 +55,15 @@ class Terms(NamedTuple):
 
 
 @kernel
-def rename_nodes(rows: Rows, new_name: Indices) -> Rows:
-    """Rewrite rows for merged nodes. A hub and a leaf that merge cancel; equal nodes count once."""
+def rename_nodes(rows: Rows, new_name: Indices, count: int) -> Rows:
+    """Rewrite rows for `count` merged nodes, and leave out the nodes that are named `count`.
+
+    A hub and a leaf that merge cancel, and equal nodes count once.
+    """
     starts, nodes, hubs, multipliers = rows
     new_starts, new_hubs = np.zeros(len(starts), np.uint32), np.zeros(len(hubs), np.uint32)
     new_nodes = np.empty(len(nodes), np.uint32)
-    balance = np.zeros(len(new_name), np.float64)
+    balance = np.zeros(count + 1, np.float64)
     size = 0
     for row in range(len(hubs)):
         for entry in range(starts[row], starts[row + 1]):
@@ -68,7 +71,7 @@ def rename_nodes(rows: Rows, new_name: Indices) -> Rows:
         for side in (1.0, -1.0):
             for entry in range(starts[row], starts[row + 1]):
                 node = new_name[nodes[entry]]
-                if balance[node] * side > 0:
+                if balance[node] * side > 0 and node < count:
                     balance[node] = 0.0
                     new_nodes[size] = node
                     size += 1

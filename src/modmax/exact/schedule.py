@@ -1,11 +1,12 @@
-"""Running the searches on several threads, with a result that does not depend on how many."""
+"""Running searches on several threads, with a result that does not depend on how many."""
 
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from typing import Any, Protocol, TypeVar
 
-from modmax.core.stop import Stop
-from modmax.exact.search import Search, Task
+from modmax.exact.settings import Settings
 
 # Tasks are handed out this far ahead and taken back in the same order, whatever the threads.
 MAX_RUNNING = 8
@@ -13,17 +14,42 @@ MAX_RUNNING = 8
 WORK_BEFORE_THREADS = 10_000_000
 
 
-def run_searches(
-    searches: Iterator[Search], threads: int, stop: Stop
-) -> Generator[Search, None, None]:
-    """Run tasks until all is proven or `stop` is due. Yield a search after each of its tasks.
+class Task(Protocol):
+    work: int
+
+    def run(self) -> None: ...
+
+
+class TaskSource(Protocol):
+    @property
+    def is_done(self) -> bool: ...
+
+    def next_task(self) -> Task | None: ...
+
+    def finish(self, task: Any) -> None: ...
+
+
+Source = TypeVar("Source", bound=TaskSource)
+
+
+@cache
+def _blas() -> Any:
+    import scipy.linalg  # noqa: F401  (Its BLAS must be loaded to be found.)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def run_searches(searches: Iterator[Source], settings: Settings) -> Generator[Source, None, None]:
+    """Run tasks until all searches are done or it is time to stop. Yield each as it advances.
 
     Searches are drawn only as there is room for them, and then take turns.
     """
-    active: deque[Search] = deque()
-    running: deque[tuple[Search, Task, Future[None] | None]] = deque()
-    work = 0
-    with ThreadPoolExecutor(min(threads, MAX_RUNNING), "modmax") as pool:
+    active: deque[Source] = deque()
+    running: deque[tuple[Source, Task, Future[None] | None]] = deque()
+    work, threads, stop = 0, min(settings.threads, MAX_RUNNING), settings.stop
+    # BLAS threads would fight ours for the cores, and change the rounding with their number.
+    with _blas().limit(limits=1, user_api="blas"), ThreadPoolExecutor(threads, "modmax") as pool:
         try:
             while True:
                 while len(running) < MAX_RUNNING and not stop.due():
@@ -36,22 +62,23 @@ def run_searches(
                 search, task, future = running.popleft()
                 if future is not None:
                     future.result()
-                elif not search.is_proven:
+                elif not search.is_done:
                     task.run()
-                if not search.is_proven:
+                if not search.is_done:
                     search.finish(task)
                     work += task.work
                     yield search
-        finally:
+        except BaseException:
             stop.cancel()  # So that leaving the pool does not wait for work nobody wants.
+            raise
 
 
-def _next_task(fresh: Iterator[Search], active: deque[Search]) -> tuple[Search, Task] | None:
+def _next_task(fresh: Iterator[Source], active: deque[Source]) -> tuple[Source, Task] | None:
     if (search := next(fresh, None)) is not None:
         active.appendleft(search)
     for _ in range(len(active)):
         search = active.popleft()
-        if not search.is_proven:
+        if not search.is_done:
             active.append(search)
             if (task := search.next_task()) is not None:
                 return search, task

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from modmax.core.arrays import Indices, identity
+from modmax.core.labels import coarsen
 from modmax.core.objective import Objective
 from modmax.core.randomness import random_state
-from modmax.core.stop import Stop
-from modmax.exact.layers import Layers
 from modmax.exact.ledger import Ledger
+from modmax.exact.part import FINEST_STEP
 from modmax.exact.reduction import reduce
 from modmax.exact.schedule import run_searches
+from modmax.exact.settings import Settings
+from modmax.exact.warm import WarmStarts
 from modmax.heuristics.leiden import leiden
 
 # The first partition may take this many seconds past the time limit, since nothing precedes it.
@@ -29,48 +30,46 @@ class Answer(NamedTuple):
     modularity: float
     bound: float  # Equal to `modularity` when nothing better can exist.
 
+    @staticmethod
+    def of(ledger: Ledger) -> "Answer":
+        return Answer(ledger.labels(), ledger.modularity, ledger.final_bound())
 
-@cache
-def _blas() -> Any:
-    import scipy.linalg  # noqa: F401  (Its BLAS must be loaded to be found.)
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
+    @property
+    def is_proven(self) -> bool:
+        return self.bound - self.modularity < FINEST_STEP
 
 
-def first_partition(objective: Objective, seed: int, stop: Stop) -> Indices:
-    start = identity(objective.n_nodes)
-    return leiden(objective, start, random_state(seed), stop, grace=FIRST_PARTITION_GRACE)
+def first_partition(objective: Objective, settings: Settings) -> Indices:
+    start, random = identity(objective.n_nodes), random_state(settings.seed)
+    return leiden(objective, start, random, settings.stop, grace=FIRST_PARTITION_GRACE)
 
 
 def maximise(
     objective: Objective,
     step: float,
-    *,
-    seed: int,
-    threads: int,
-    stop: Stop,
-    watch: Watcher,
-    layers: Layers,
-) -> Answer:
-    """Search until the maximum is proven, `stop` is due, or `watch` is content.
+    settings: Settings,
+    watch: Watcher = lambda _modularity, _bound: False,
+    start: Indices | None = None,
+    warm: WarmStarts | None = None,
+) -> Ledger:
+    """Search until the maximum is proven, it is time to stop, or `watch` is content.
 
-    `step` is the graph's `grid_step`.
+    `step` is the graph's `grid_step`, and `start` a good partition, if one is known.
     """
-    reduction = reduce(objective, stop, merge=layers.merge)
-    labels = identity(reduction.objective.n_nodes)
-    if layers.heuristics:
-        labels = first_partition(reduction.objective, seed, stop)
-    ledger = Ledger(objective, reduction, labels)
-    searches = ledger.searches(step, seed, layers, stop)
+    reduction = reduce(objective, settings.stop, merge=settings.layers.merge)
+    count = reduction.objective.n_nodes
+    if start is not None:
+        labels = coarsen(start, reduction.node_of, count)
+    elif settings.layers.heuristics:
+        labels = first_partition(reduction.objective, settings)
+    else:
+        labels = identity(count)
+    ledger = Ledger(reduction, labels)
+    searches = ledger.searches(step, settings, warm or WarmStarts())
     if not watch(ledger.modularity, ledger.bound):
-        # BLAS threads would fight ours for the cores, and change the rounding with their number.
-        with (
-            _blas().limit(limits=1, user_api="blas"),
-            closing(run_searches(searches, threads, stop)) as advancing,
-        ):
+        with closing(run_searches(searches, settings)) as advancing:
             for search in advancing:
                 ledger.update(search)
                 if watch(ledger.modularity, ledger.bound):
                     break
-    return Answer(ledger.labels(), ledger.modularity, ledger.final_bound())
+    return ledger

@@ -1,14 +1,17 @@
 """A part of the search space, with the primal and dual point from which its bound starts."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from modmax.core.arrays import Flags, Floats, Indices, identity, sum_by
+from modmax.core.arrays import Flags, Floats, Indices, Integers, identity, sum_by
 from modmax.core.jit import kernel
 from modmax.core.labels import components
 from modmax.core.objective import Objective, edge_sources, group_by
 from modmax.exact.rows import Rows, rename_nodes
+
+FACTOR_BITS = 23
 
 
 class Pairs(NamedTuple):
@@ -29,6 +32,12 @@ class Block(NamedTuple):
 
     primal: Floats  # A positive semidefinite matrix near that of y.
     factor: Floats  # The dual solution is factor @ factor.T, whatever the rounding in it.
+
+    def whole_factor(self, total: float) -> tuple[Integers, int]:
+        """Round the factor to K * sqrt(total) / 2**bits, as a certificate has it. Return both."""
+        factor = self.factor / math.sqrt(total)
+        bits = min(max(FACTOR_BITS - math.frexp(np.abs(factor).max(initial=0))[1], 0), 100)
+        return np.rint(np.ldexp(factor, bits)).astype(np.int64), bits
 
     def contract(self, groups: Indices, count: int) -> "Block":
         member = np.zeros((count, len(groups)))
@@ -72,6 +81,21 @@ class Subproblem(NamedTuple):
         arrays: list[Any] = [*self.pairs, *self.rows, *(self.block or ())]
         return sum(array.nbytes for array in arrays)
 
+    def _by_cluster(self, labels: Indices) -> Indices:
+        by_cluster = np.empty(self.n_clusters, np.uint32)
+        by_cluster[self.cluster_of] = labels
+        return by_cluster
+
+    def together_in(self, labels: Indices) -> Flags:
+        """Flag the pairs that share a community in a partition that keeps clusters whole."""
+        by_cluster = self._by_cluster(labels)
+        return np.equal(by_cluster[self.pairs.first], by_cluster[self.pairs.second])
+
+    def holds(self, labels: Indices) -> bool:
+        """Say whether a partition of the objective's nodes is one of this subproblem's."""
+        keeps_clusters = np.array_equal(self._by_cluster(labels)[self.cluster_of], labels)
+        return keeps_clusters and not self.together_in(labels)[self.pairs.apart].any()
+
     def forbid(self, which: Flags) -> "Subproblem":
         """Keep the flagged pairs apart."""
         return self._replace(pairs=self.pairs._replace(apart=self.pairs.apart | which))
@@ -101,7 +125,7 @@ class Subproblem(NamedTuple):
             strength=sum_by(groups, self.strength),
             inside=self.inside + float(pairs.weights[within].sum()),
             pairs=pairs.select(~within),
-            rows=rename_nodes(self.rows, groups),
+            rows=rename_nodes(self.rows, groups, count),
             block=self.block and self.block.contract(groups, count),
         )
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import os
 import re
 from collections.abc import Hashable
@@ -11,14 +12,21 @@ from typing import Any
 import numpy as np
 
 from modmax import __version__
-from modmax.core.result import Result
-from modmax.io.output import check_output, replacing
+from modmax.core.arrays import Indices, Integers
+from modmax.core.graph import Graph
+from modmax.core.output import check_output, replacing
+from modmax.core.result import Result, by_size, members_of
 
 RESULT_SUFFIXES = (".csv", ".json")
 FORMAT_VERSION = 1
 
 # What a spreadsheet would run as a formula, and what would pass for such a name once guarded.
 _NEEDS_GUARD = re.compile(r"(?!-\d+(\.\d+)?\Z)'*\s*[=+\-@\t\r]")
+
+
+def unguarded(name: str) -> str:
+    """Undo the apostrophe that a CSV file puts before a name like a formula."""
+    return name[1:] if name.startswith("'") and _NEEDS_GUARD.match(name) else name
 
 
 def write(result: Result, path: str | os.PathLike[str]) -> None:
@@ -49,13 +57,21 @@ def to_json(result: Result) -> str:
         "upper_bound": result.upper_bound,
         "gap": result.gap,
         "seconds": round(result.seconds, 6),
-        "communities": result.members(),
+        "communities": communities_in_json(graph, result.labels),
     }
-    return json.dumps(record, default=_json_name)
+    return json.dumps(record)
 
 
-def _json_name(node: Hashable) -> Any:
-    return node.item() if isinstance(node, np.number) else str(node)
+def name_in_json(node: Hashable) -> str | int | float:
+    """Numbers stay numbers, and any other name becomes its text."""
+    name = node.item() if isinstance(node, np.number) else node
+    return name if isinstance(name, int | float) and abs(name) < math.inf else str(name)
+
+
+def communities_in_json(graph: Graph, labels: Indices | Integers) -> list[list[Any]]:
+    """List the communities from the largest down, each in the graph's order of nodes."""
+    members = members_of(graph, by_size(labels))
+    return [[name_in_json(node) for node in community] for community in members]
 
 
 def _write_csv(result: Result, path: Path) -> None:

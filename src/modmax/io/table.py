@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 from collections import Counter
 from itertools import islice, zip_longest
 from typing import NamedTuple
@@ -39,8 +38,6 @@ def parse_table(text: str) -> Table:
     """Find the table in a file's text."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if not text.isascii():  # Names that look the same are the same.
-        text = unicodedata.normalize("NFC", text).replace("\u00a0", " ")
     opening = text[:SAMPLE_CHARACTERS].split("\n")
     filled = ((number, line) for number, line in enumerate(opening) if line.strip(" \t,;|"))
     sample = dict(islice(filled, SAMPLE_ROWS))

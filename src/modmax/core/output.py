@@ -10,10 +10,10 @@ from pathlib import Path
 from modmax.core.errors import InputError
 
 
-def check_output(path: str | os.PathLike[str], suffixes: Sequence[str]) -> Path:
+def check_output(path: str | os.PathLike[str], suffixes: Sequence[str] = ()) -> Path:
     """Refuse a path that cannot be written. Call it before any long work."""
     target = Path(path).expanduser()
-    if target.suffix.lower() not in suffixes:
+    if suffixes and target.suffix.lower() not in suffixes:
         raise InputError(f"cannot write {target}: end its name with {' or '.join(suffixes)}")
     if target.is_dir():
         raise InputError(f"cannot write {target}: it is a folder. Name a file.")

@@ -1,0 +1,141 @@
+"""How far a given partition is from the best one."""
+
+import math
+import os
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from modmax.core import options
+from modmax.core.arrays import Indices
+from modmax.core.fractions import WholeGraph, as_decimal
+from modmax.core.graph import Graph
+from modmax.core.labels import common_pieces, renumber
+from modmax.core.objective import Objective, objective_of, value_of
+from modmax.core.partition import Partition, labels_of
+from modmax.core.result import Progress, Status, communities_of, members_of
+from modmax.core.similarity import adjusted_mutual_information, misplaced
+from modmax.core.stop import Stop
+from modmax.enumerating import Optima, optima
+from modmax.io.adapters import as_graph
+
+# Comparing with the optima may take this many seconds past the time limit.
+COMPARISON_GRACE = 0.5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Audit:
+    """A partition beside the optimal ones, or beside the best found if none is proven."""
+
+    modularity: float
+    upper_bound: float
+    gop: float | tuple[float, float]  # Modularity over the maximum, or an interval that holds it.
+    ami: float  # The highest with any partition in `optima`.
+    ami_is_exact: bool  # Whether that covers every optimal partition.
+    misplaced_nodes: set[Hashable]  # The fewest to move to reach `closest`.
+    closest: list[set[Hashable]]  # The partition that gives `ami`.
+    disconnected_communities: list[set[Hashable]]
+    optima: Optima
+    status: Status
+
+    def __repr__(self) -> str:
+        gop = " to ".join(
+            f"{x:.6f}" for x in (self.gop if isinstance(self.gop, tuple) else [self.gop])
+        )
+        return (
+            f"<Audit: modularity {self.modularity:.7f}, GOP {gop}, AMI {self.ami:.3f}, "
+            f"{len(self.misplaced_nodes):,} misplaced>"
+        )
+
+
+def audit(
+    graph: object,
+    partition: Partition | str | os.PathLike[str],
+    *,
+    resolution: float = 1.0,
+    weight: str | None = "weight",
+    seed: int = 0,
+    threads: int | None = None,
+    time_limit: float | None = 60.0,
+    directed: bool | None = None,
+    simple: bool = False,
+    progress: Callable[[Progress], None] | None = None,
+) -> Audit:
+    """Measure a partition from any tool against the optimum.
+
+    `partition` is a list of node collections, a node-to-label mapping, a result, or the path of a
+    two-column table or a result's JSON file. The options are those of `solve`. GOP and AMI are as
+    in Aref, Mostajabdaveh and Chheda (2023): GOP is 1 at the optimum, and else 0 for a negative
+    modularity.
+
+    >>> audit("example:karate", [range(9), range(9, 34)])  # doctest: +ELLIPSIS
+    <Audit: modularity 0.1..., GOP 0.4..., AMI 0.1..., 15 misplaced>
+    """
+    stop = Stop(options.check_time_limit(time_limit))
+    network = as_graph(graph, weight=weight, directed=directed, simple=simple)
+    objective = objective_of(network, options.check_resolution(resolution))
+    if isinstance(partition, str | os.PathLike):
+        from modmax.io.partitions import read_partition
+
+        partition = read_partition(partition, network)
+    labels, _ = renumber(labels_of(network, partition))
+    modularity = value_of(objective, labels) / objective.total
+    found = optima(
+        network,
+        resolution=resolution,
+        seed=seed,
+        threads=threads,
+        time_limit=stop.remaining,
+        progress=progress,
+    )
+    stop.interrupted = found.status == "interrupted"
+    with stop.on_interrupt():
+        scores = [adjusted_mutual_information(labels, found.partitions.labels(0))]
+        while (
+            len(scores) < len(found.partitions)
+            and scores[-1] < 1
+            and not stop.due(COMPARISON_GRACE)
+        ):
+            scores.append(adjusted_mutual_information(labels, found.partitions.labels(len(scores))))
+    ami, closest = max(scores), found.partitions.labels(scores.index(max(scores)))
+    gop, disconnected = _gop(network, labels, modularity, found), _disconnected(objective, labels)
+    if gop == 1 and not disconnected:  # It is an optimum itself, listed or not.
+        ami, closest = 1.0, labels
+    members = members_of(network, labels)
+    return Audit(
+        modularity=modularity,
+        upper_bound=max(found.best.upper_bound or 0.0, modularity),
+        gop=gop,
+        ami=ami,
+        ami_is_exact=(gop == 1 and ami == 1) or (found.complete and len(scores) == found.count),
+        misplaced_nodes={network.nodes[node] for node in misplaced(labels, closest).nonzero()[0]},
+        closest=communities_of(network, closest),
+        disconnected_communities=[set(members[label]) for label in disconnected],
+        optima=found,
+        status="interrupted" if stop.interrupted else found.status,
+    )
+
+
+def _gop(
+    graph: Graph, labels: Indices, modularity: float, found: Optima
+) -> float | tuple[float, float]:
+    best, bound = found.modularity, found.best.upper_bound or 0.0
+    is_as_good = modularity > best
+    if abs(modularity - best) < 1e-6 * max(1, abs(best)):  # Rounding must not decide a tie.
+        line, resolution = WholeGraph.of(graph).line, as_decimal(found.best.resolution)
+        is_as_good = line(labels).at(resolution) >= line(found.partitions.labels(0)).at(resolution)
+    highest = float(is_as_good)
+    if not is_as_good and min(modularity, best) > 0:
+        highest = min(modularity / best, math.nextafter(1.0, 0.0))
+    if found.best.status == "optimal":
+        return highest
+    return min(modularity / bound, highest) if modularity > 0 else 0.0, highest
+
+
+def _disconnected(objective: Objective, labels: Indices) -> list[int]:
+    """Return the labels of the communities that fall into several pieces."""
+    pieces, count = common_pieces(objective, labels)
+    community_of = np.empty(count, np.uint32)
+    community_of[pieces] = labels
+    return list(np.flatnonzero(np.bincount(community_of) > 1).tolist())

@@ -1,0 +1,1 @@
+"""The certificate format and its checker. Nothing here imports the solver or the heuristics."""

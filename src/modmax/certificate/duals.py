@@ -1,0 +1,144 @@
+"""The bound that a dual solution proves, in 64-bit integers that cannot overflow.
+
+Let y be 1 for two clusters that share a community, and 0 otherwise. A partition is worth a
+constant plus sum(gain * y). Adding anything that no partition makes negative can only raise that:
+
+- a multiplier, 0 or more, times a row's slack. With b = 1 on leaves and -1 on hubs, the slack is
+  hubs + sum(b_i b_j y_ij) = sum over communities of b(C) (b(C) - 1) / 2;
+- trace(Z) + 2 sum(Z_ij y_ij) for Z = V V^T, the sum over communities of |V(C)|^2.
+
+The result is a constant plus sum(reduced * y), and so at most the constant plus the positive
+reduced costs. Every rounding below raises a coefficient, which keeps that true as y >= 0.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_array
+
+from modmax.certificate.network import Network
+from modmax.certificate.records import Record, require
+from modmax.core.arrays import Integers
+
+# Weights, null terms, the multipliers' sum and Z each stay within 2**60, so no entry overflows.
+BITS, LIMIT = 58, 2**60
+MAX_ROW_NODES = 32
+MAX_TERMS = 2**25
+MAX_BLOCK_SIZE, MAX_FACTOR_ENTRY = 2**10, 2**26
+
+
+class Part(NamedTuple):
+    """A part of the network in fixed point: modularity 1 is 2**bits."""
+
+    bits: int
+    edges: Integers  # (m, 2)
+    weights: Integers  # Rounded up, like `loops`.
+    loops: int
+    out: Integers  # Rounded down, like `into`. A null term is out * into / 2**60.
+    into: Integers
+
+    @staticmethod
+    def of(network: Network, nodes: list[int], denominator: int) -> "Part":
+        local = {node: index for index, node in enumerate(nodes)}
+        edges = [(i, j) for i in nodes for j in network.links[i] if i < j and j in local]
+        all_out, all_into = sum(network.out[i] for i in nodes), sum(network.into[i] for i in nodes)
+        bits = BITS - (all_out * all_into // denominator).bit_length()
+
+        def up(value: int) -> int:
+            return -((-value << bits) // denominator)
+
+        return Part(
+            bits,
+            np.array([(local[i], local[j]) for i, j in edges], np.int64).reshape(-1, 2),
+            np.array([up(network.links[i][j]) for i, j in edges], np.int64),
+            up(sum(network.loops[i] for i in nodes)),
+            np.array([-up(-network.out[i] * all_into) for i in nodes], np.int64),
+            np.array([(network.into[i] << 60) // max(all_into, 1) for i in nodes], np.int64),
+        )
+
+
+def _product(a: Integers, b: Integers) -> Integers:
+    """Return at most a * b / 2**60, for a and b from 0 to 2**60."""
+    (a_high, a_low), (b_high, b_low) = ((x >> 30, x & (2**30 - 1)) for x in (a, b))
+    return a_high * b_high + ((a_high * b_low + a_low * b_high) >> 30)
+
+
+def _total(array: Integers) -> int:
+    """Add up fewer than 2**31 integers without overflow."""
+    return (int((array >> 32).sum()) << 32) + int((array & (2**32 - 1)).sum())
+
+
+def _rescaled(array: Integers, shift: int, what: str) -> Integers:
+    """Return array * 2**shift, rounded up."""
+    largest = int(np.abs(array).max(initial=0))
+    require(largest * Fraction(2) ** shift <= LIMIT, f"the {what} are too large")
+    return array << min(shift, 63) if shift >= 0 else -(-array >> min(-shift, 63))
+
+
+class Proof:
+    """What one record's duals prove about the partitions that obey the decisions so far."""
+
+    def __init__(self, part: Part, cluster_of: Integers, apart: Integers, record: Record) -> None:
+        self._count = count = int(cluster_of.max()) + 1
+        self._out, self._into = np.zeros((2, count), np.int64)
+        np.add.at(self._out, cluster_of, part.out)
+        np.add.at(self._into, cluster_of, part.into)
+        first, second = cluster_of[part.edges].T
+        inside = first == second
+        terms = [(first[~inside], second[~inside], part.weights[~inside])]
+        self.bound = part.loops + _total(part.weights[inside])
+        self.bound -= _total(_product(self._out, self._into))
+        terms += [*self._row_terms(record, part.bits), *self._block_terms(record, part.bits)]
+
+        first, second, amounts = (np.concatenate(column) for column in zip(*terms, strict=True))
+        pairs = np.minimum(first, second), np.maximum(first, second)
+        self._added = coo_array((amounts, pairs), shape=(count, count)).tocsr()
+        # Any other pair has only its null term, so its reduced cost is not positive.
+        stored = self._added.tocoo()
+        self.bound += _total(np.maximum(stored.data - self._null(stored.row, stored.col), 0))
+        self.bound -= _total(np.maximum(self.reduced(apart), 0))
+
+    def reduced(self, pairs: Integers) -> Integers:
+        """Return the reduced costs of pairs, each with its lower cluster first."""
+        if len(pairs) == 0:
+            return np.zeros(0, np.int64)
+        first, second = pairs.T
+        return np.asarray(self._added[first, second] - self._null(first, second))
+
+    def _null(self, i: np.ndarray, j: np.ndarray) -> Integers:
+        return _product(self._out[i], self._into[j]) + _product(self._out[j], self._into[i])
+
+    def _row_terms(self, record: Record, bits: int) -> Iterator[tuple[Integers, ...]]:
+        all_multipliers = n_terms = 0
+        for group in range(record.whole("groups", MAX_ROW_NODES**2)):
+            rows = record.array(f"rows {group}", (None, None), 0, self._count - 1)
+            size = rows.shape[1]
+            n_terms += len(rows) * size * (size - 1) // 2
+            require(size <= MAX_ROW_NODES and n_terms <= MAX_TERMS, "a record has too many terms")
+            hubs = record.whole(f"hubs {group}", size)
+            multipliers = record.array(f"multipliers {group}", (len(rows),), 0, LIMIT)
+            shift = bits - record.whole("multiplier bits", 200)
+            multipliers = _rescaled(multipliers, shift, "multipliers")
+            all_multipliers += _total(multipliers)
+            require(all_multipliers <= LIMIT, "the multipliers are too large")
+
+            one, other = np.triu_indices(size, 1)
+            first, second = rows.T[one].ravel(), rows.T[other].ravel()
+            require((first != second).all(), "a row names a cluster twice")
+            sign = np.where(np.arange(size) < hubs, -1, 1)
+            self.bound += hubs * _total(multipliers)
+            yield first, second, np.outer(sign[one] * sign[other], multipliers).ravel()
+
+    def _block_terms(self, record: Record, bits: int) -> Iterator[tuple[Integers, ...]]:
+        if "factors" not in record.arrays:
+            return
+        factor = record.array("factors", (self._count, None), -MAX_FACTOR_ENTRY, MAX_FACTOR_ENTRY)
+        require(max(factor.shape) <= MAX_BLOCK_SIZE, "the semidefinite block is too large")
+        factor = np.ascontiguousarray(factor)
+        shift = bits - 2 * record.whole("factor bits", 200)
+        block = _rescaled(factor @ factor.T, shift, "factors")
+        self.bound += _total(block.diagonal())
+        first, second = np.triu_indices(self._count, 1)
+        yield first, second, 2 * block[first, second]

@@ -1,0 +1,117 @@
+"""Finding every connected partition of one part that is worth at least a given value."""
+
+from collections import deque
+from itertools import count
+
+from modmax.core.arrays import EPSILON, Flags, Indices
+from modmax.core.labels import common_pieces
+from modmax.core.objective import value_of
+from modmax.exact.node import Node, Turn
+from modmax.exact.part import Part
+from modmax.exact.relaxation import Relaxation
+from modmax.exact.settings import Settings
+from modmax.exact.subproblem import Subproblem
+from modmax.heuristics.memetic import Candidate
+
+
+def _margin(part: Part) -> float:
+    """At least the error in the value of any partition."""
+    return 4 * EPSILON * part.n_additions * part.magnitude
+
+
+class Collecting(Turn):
+    """A turn that wants each partition above a floor, but for those in `known`."""
+
+    def __init__(
+        self,
+        part: Part,
+        node: Node,
+        settings: Settings,
+        ticket: int,
+        floor: float,
+        known: list[Indices],
+    ) -> None:
+        super().__init__(part, node, settings, ticket)
+        self.known = deque(known)  # Those that the node does not hold go when they come first.
+        self._floor = floor
+        self._seen = {labels.tobytes() for labels in known}
+
+    @property
+    def cutoff(self) -> float:
+        return self._floor
+
+    def offer(self, labels: Indices) -> None:
+        candidate = Candidate.of(
+            self._part.objective, common_pieces(self._part.objective, labels)[0]
+        )
+        key = candidate.labels.tobytes()
+        if candidate.value >= self._floor - _margin(self._part) and key not in self._seen:
+            self._seen.add(key)
+            self.found.append(candidate)
+            self.known.append(candidate.labels)
+
+    def prepare(self, relaxation: Relaxation) -> bool:
+        pairs = relaxation.subproblem.pairs
+        if not (pairs.weights > 0)[~pairs.apart].any():
+            return False
+        if held := self._held(relaxation.subproblem, 1):
+            relaxation.exclude(held[0])
+        return True
+
+    def telling_pairs(self, subproblem: Subproblem) -> Flags | None:
+        """A bound can leave out only one known partition, so two must be told apart."""
+        held = self._held(subproblem, 2)
+        if len(held) < 2:
+            return None
+        one, other = map(subproblem.together_in, held)
+        return (one ^ other) & (subproblem.pairs.weights > 0)
+
+    def _held(self, subproblem: Subproblem, most: int) -> list[Indices]:
+        held: list[Indices] = []
+        while self.known and len(held) < most:
+            if subproblem.holds(labels := self.known.popleft()):
+                held.append(labels)
+        self.known.extendleft(reversed(held))
+        return held
+
+
+class Enumeration:
+    """A depth-first search. `partitions` may also hold some that miss by a rounding error."""
+
+    def __init__(
+        self,
+        part: Part,
+        root: Subproblem,
+        best: Indices,
+        loss: float,
+        most: int,
+        settings: Settings,
+    ) -> None:
+        """Look for those within `loss` of `best`, which is optimal, until `most` are found."""
+        best, _ = common_pieces(part.objective, best)
+        self.partitions = {best.tobytes(): best}
+        self._part, self._most, self._settings = part, most, settings
+        self._floor = value_of(part.objective, best) - loss - 2 * _margin(part)
+        self._stack = [(Node(root, float("inf"), settings.layers.first_tier), [best])]
+        self._tickets = count()
+        self._n_running = 0
+
+    @property
+    def is_complete(self) -> bool:
+        return not self._stack and not self._n_running
+
+    @property
+    def is_done(self) -> bool:
+        return self.is_complete or len(self.partitions) >= self._most
+
+    def next_task(self) -> Collecting | None:
+        if not self._stack:
+            return None
+        node, known = self._stack.pop()
+        self._n_running += 1
+        return Collecting(self._part, node, self._settings, next(self._tickets), self._floor, known)
+
+    def finish(self, task: Collecting) -> None:
+        self._n_running -= 1
+        self.partitions.update((found.labels.tobytes(), found.labels) for found in task.found)
+        self._stack += [(node, list(task.known)) for node in reversed(task.nodes)]

@@ -1,0 +1,97 @@
+"""Writing down a search as the records of a certificate."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from modmax.certificate.records import pack
+from modmax.core.arrays import Flags
+from modmax.exact.part import Part
+from modmax.exact.rows import Rows
+from modmax.exact.subproblem import Block, Subproblem
+
+
+class Position(NamedTuple):
+    """A place in the proof's tree: a step and one of its branches, or None for the root."""
+
+    after: "Step | None" = None
+    branch: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A record, and where it stands."""
+
+    position: Position
+    record: bytes
+
+
+class Trail(NamedTuple):
+    """Where a node stands in the proof, and the duals that gave its bound, maybe further up."""
+
+    position: Position = Position()
+    bounded_at: Position = Position()
+    rows: Rows = Rows.empty()
+    block: Block | None = None
+
+    def bounded_by(self, subproblem: Subproblem) -> "Trail":
+        return Trail(self.position, self.position, subproblem.rows, subproblem.block)
+
+    def closed(self, part: Part, spare: float = 0.0) -> Step:
+        """Return the closing step of a node whose bound is `spare` lower than it need be."""
+        return Step(self.bounded_at, pack(*_duals(part, self.rows, self.block, spare)))
+
+    def decided(
+        self, part: Part, subproblem: Subproblem, together: Flags, apart: Flags, split: Flags
+    ) -> Step:
+        """Return the step in which the subproblem's duals fix pairs, and one is branched on."""
+        values, arrays = _duals(part, subproblem.rows, subproblem.block, 0.0)
+        first, second = subproblem.pairs.first, subproblem.pairs.second
+        for name, which in (("together", together), ("apart", apart), ("split", split)):
+            arrays[name] = np.column_stack([first[which], second[which]])
+        return Step(self.position, pack(values, arrays))
+
+
+def _duals(
+    part: Part, rows: Rows, block: Block | None, spare: float
+) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """Round the duals to whole numbers, as coarsely as the part's guard and `spare` allow."""
+    total = part.objective.total
+    sizes = (rows.starts[1:] - rows.starts[:-1]).astype(np.uint16)
+    n_terms = int((sizes * sizes).sum()) // 2 + 1
+    bits = min(max(math.ceil(math.log2(n_terms * total / (part.guard + spare))), 0), 58)
+    multipliers = np.rint(rows.multipliers * (2.0**bits / total)).astype(np.int64)
+    shapes = np.where(multipliers > 0, sizes << 8 | rows.hubs.astype(np.uint16), 0)
+    values: dict[str, Any] = {"multiplier bits": bits, "groups": 0}
+    arrays = {}
+    for group, shape in enumerate(np.flatnonzero(np.bincount(shapes, minlength=1)[1:]) + 1):
+        members = np.flatnonzero(shapes == shape)
+        size, values[f"hubs {group}"] = divmod(int(shape), 256)
+        arrays[f"rows {group}"] = rows.nodes.take(rows.starts[members] + np.arange(size)[:, None]).T
+        arrays[f"multipliers {group}"] = multipliers[members]
+        values["groups"] += 1
+    if block is not None:
+        arrays["factors"], values["factor bits"] = block.whole_factor(total)
+    return values, arrays
+
+
+def in_order(closings: Iterable[Step], dead_ends: Iterable[Step]) -> Iterator[bytes]:
+    """Yield the records of a tree, each before its branches. A closing hides what lies below it.
+
+    `dead_ends` are the steps whose decisions left no partition.
+    """
+    closings = list(closings)
+    step_at: dict[Position, Step] = {}
+    for leaf in [*closings, *dead_ends]:
+        step: Step | None = leaf
+        while step is not None and step_at.get(step.position) is not step:
+            step_at[step.position], step = step, step.position.after
+    step_at.update((step.position, step) for step in closings)
+    pending = [Position()]
+    while pending:
+        if (step := step_at.get(pending.pop())) is not None:
+            yield step.record
+            pending += [Position(step, 1), Position(step, 0)]

@@ -1,0 +1,21 @@
+"""What every part of one run shares."""
+
+from typing import NamedTuple
+
+from modmax.core import options
+from modmax.core.stop import Stop
+from modmax.exact.layers import Layers
+
+
+class Settings(NamedTuple):
+    seed: int
+    threads: int
+    stop: Stop
+    layers: Layers = Layers()
+    certify: bool = False
+
+    @staticmethod
+    def checked(seed: object, threads: object, time_limit: object) -> "Settings":
+        """Check a caller's options, and start the clock."""
+        stop = Stop(options.check_time_limit(time_limit))
+        return Settings(options.check_seed(seed), options.check_threads(threads), stop)

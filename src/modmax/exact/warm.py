@@ -1,0 +1,53 @@
+"""Starting a search from the rows and duals of an earlier one on the same graph."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from modmax.core.arrays import Indices, identity
+from modmax.exact.part import Piece
+from modmax.exact.reduction import Reduction
+from modmax.exact.relaxation import Relaxation
+from modmax.exact.rows import rename_nodes
+from modmax.exact.subproblem import Subproblem
+
+
+class WarmStarts:
+    """The root rows of each part, which stay valid under any resolution and any reduction."""
+
+    def __init__(
+        self, reduction: Reduction | None = None, roots: Sequence[tuple[Indices, Subproblem]] = ()
+    ) -> None:
+        self._reduction = reduction
+        self._roots = {}
+        if reduction is not None:
+            originals = _originals(reduction)
+            for members, root in roots:
+                self._roots[int(reduction.part_of[members[0]])] = originals[members], root.rows
+
+    def root(self, reduction: Reduction, piece: Piece, best: Indices) -> Subproblem:
+        """Return a root with the rows of the earlier part that overlaps most, and y at `best`."""
+        cold = Subproblem.whole(piece.part.objective)
+        if self._reduction is None:
+            return cold
+        earlier = self._reduction.part_of[
+            self._reduction.node_of[_originals(reduction)[piece.members]]
+        ]
+        found = self._roots.get(int(np.bincount(earlier).argmax()))
+        if found is None or len(found[1].hubs) == 0:
+            return cold
+        originals, rows = found
+        count = len(piece.members)
+        position = np.full(reduction.objective.n_nodes, count, np.uint32)
+        position[piece.members] = identity(count)
+        rows = rename_nodes(rows, position[reduction.node_of[originals]], count)
+        root = Relaxation(piece.part, cold._replace(rows=rows)).subproblem
+        root.pairs.y[:] = best[root.pairs.first] == best[root.pairs.second]
+        return root
+
+
+def _originals(reduction: Reduction) -> Indices:
+    """Return one original node of each reduced node."""
+    originals = np.empty(reduction.objective.n_nodes, np.uint32)
+    originals[reduction.node_of] = identity(len(reduction.node_of))
+    return originals
