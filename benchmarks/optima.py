@@ -35,10 +35,14 @@ def solve_each(graph, resolutions):
 def time_profiles(options):
     networks.print_header("network", "pieces", "proven", "profile s", "scratch s")
     for name, graph in networks.each(options):
-        pieces, seconds = networks.timed(
-            modmax.resolution_profile, graph, *options.profile, time_limit=options.time_limit
-        )
-        _, scratch = networks.timed(solve_each, graph, [piece.low for piece in pieces[1:]])
+        runs = []
+        while len(runs) < 15 and sum(map(sum, runs)) < 3:  # Short times need a median.
+            pieces, seconds = networks.timed(
+                modmax.resolution_profile, graph, *options.profile, time_limit=options.time_limit
+            )
+            _, scratch = networks.timed(solve_each, graph, [piece.low for piece in pieces[1:]])
+            runs.append((seconds, scratch))
+        seconds, scratch = map(statistics.median, zip(*runs, strict=True))
         proven = sum(piece.proven for piece in pieces)
         networks.print_row(name, len(pieces), proven, f"{seconds:.3f}", f"{scratch:.3f}")
 

@@ -39,6 +39,43 @@ def test_json_from_standard_input_and_to_a_file(tmp_path):
     assert record.items() >= expected.items()
 
 
+def test_certificate_is_written_verified_and_rejected_for_another_graph(tmp_path):
+    proof = tmp_path / "karate.cert"
+    assert run("solve", "example:karate", "--certificate", proof).returncode == 0
+    assert "its partition is optimal" in run("verify", "example:karate", proof).stdout
+    assert json.loads(run("verify", "example:karate", proof, "--json").stdout)["optimal"] is True
+    rejected = run("verify", "example:davis", proof)
+    assert (rejected.returncode, rejected.stdout) == (1, "")
+    assert "another graph" in rejected.stderr
+
+
+def test_optima(tmp_path):
+    ring = "a,b\nb,c\nc,d\nd,e\ne,a\n"
+    done = run("optima", "-", "-o", tmp_path / "all.csv", input=ring)
+    assert "Optimal partitions: 5. The list is complete." in done.stdout
+    assert (tmp_path / "all.csv").read_text().startswith("node,partition 0,partition 1,")
+    record = json.loads(run("optima", "-", "--json", "--limit", 2, input=ring).stdout)
+    assert (record["complete"], record["count_is_exact"], len(record["partitions"])) == (
+        False,
+        False,
+        2,
+    )
+
+
+def test_audit(tmp_path):
+    (tmp_path / "mine.csv").write_text("a,1\nb,1\nc,2\nd,2\ne,2\nf,2\n")
+    done = run("audit", "-", tmp_path / "mine.csv", "-o", tmp_path / "audit.json", input=EDGES)
+    assert "not optimal" in done.stdout
+    record = json.loads((tmp_path / "audit.json").read_text())
+    assert (record["gop"], record["misplaced_nodes"]) == (pytest.approx(12 / 35), ["c"])
+
+
+def test_profile(tmp_path):
+    done = run("profile", "-", "--low", 0, "--high", 1, "-o", tmp_path / "p.json", input=EDGES)
+    assert "Proven pieces: 2 of 2." in done.stdout
+    assert json.loads((tmp_path / "p.json").read_text())["pieces"][0]["exact_high"] == "2/7"
+
+
 def test_export(tmp_path):
     assert run("export", "-", "-o", tmp_path / "model.lp", input=EDGES).returncode == 0
     assert "x_0_1" in (tmp_path / "model.lp").read_text()
@@ -105,12 +142,12 @@ def test_names_stay_text_in_csv(tmp_path):
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
-    def fail(_result, path):
+    def fail(_graph, _columns, path):
         path.write_text("half")
         raise OSError(28, "No space left on device")
 
     (tmp_path / "out.csv").write_text("old")
-    monkeypatch.setattr("modmax.io.results._write_csv", fail)
+    monkeypatch.setattr("modmax.saving.write_memberships", fail)
     with pytest.raises(modmax.InputError, match="No space left"):
         modmax.write(modmax.solve([(0, 1)]), tmp_path / "out.csv")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

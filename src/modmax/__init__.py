@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from modmax.core.result import Progress, Result
     from modmax.enumerating import Optima, optima
     from modmax.io.files import read
-    from modmax.io.results import write
     from modmax.profiling import Profile, ProfilePiece, resolution_profile
+    from modmax.saving import write
     from modmax.scoring import modularity
     from modmax.solving import export_ip, solve
     from modmax.verifying import verify
@@ -52,8 +52,8 @@ _MODULES = {
     "core.result": ["Progress", "Result"],
     "enumerating": ["Optima", "optima"],
     "io.files": ["read"],
-    "io.results": ["write"],
     "profiling": ["Profile", "ProfilePiece", "resolution_profile"],
+    "saving": ["write"],
     "scoring": ["modularity"],
     "solving": ["export_ip", "solve"],
     "verifying": ["verify"],

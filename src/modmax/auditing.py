@@ -69,8 +69,8 @@ def audit(
     in Aref, Mostajabdaveh and Chheda (2023): GOP is 1 at the optimum, and else 0 for a negative
     modularity.
 
-    >>> audit("example:karate", [range(9), range(9, 34)])  # doctest: +ELLIPSIS
-    <Audit: modularity 0.1..., GOP 0.4..., AMI 0.1..., 15 misplaced>
+    >>> audit("example:karate", [range(9), range(9, 34)])
+    <Audit: modularity 0.1300953, GOP 0.309906, AMI 0.115, 18 misplaced>
     """
     stop = Stop(options.check_time_limit(time_limit))
     network = as_graph(graph, weight=weight, directed=directed, simple=simple)

@@ -109,14 +109,15 @@ class Optima:
             cores[part.nodes] = part.nodes[named_after_members(shared)]
         return communities_of(self.best.graph, cores)
 
+    def describe_count(self) -> str:
+        count = f"{self.count:,}" if self.count < 10**15 else f"{Decimal(self.count):.3e}"
+        return count if self.count_is_exact else f"at least {count}"
+
     def __repr__(self) -> str:
-        count = f"{'' if self.count_is_exact else 'at least '}{describe_count(self.count)}"
         listed = "complete" if self.complete else f"{len(self.partitions):,} listed"
-        return f"<Optima: modularity {self.modularity:.7f}, count {count}, {listed}>"
-
-
-def describe_count(count: int) -> str:
-    return f"{count:,}" if count < 10**15 else f"{Decimal(count):.3e}"
+        return (
+            f"<Optima: modularity {self.modularity:.7f}, count {self.describe_count()}, {listed}>"
+        )
 
 
 def optima(

@@ -36,6 +36,10 @@ class ProfilePiece:
     def high(self) -> float:
         return float(self.exact_high)
 
+    @property
+    def n_communities(self) -> int:
+        return int(self.labels.max()) + 1
+
     @cached_property
     def communities(self) -> list[set[Hashable]]:
         return communities_of(self.graph, self.labels)
@@ -44,7 +48,7 @@ class ProfilePiece:
         return float(self.line.at(as_decimal(resolution)))
 
     def __repr__(self) -> str:
-        communities = counted(int(self.labels.max()) + 1, "community", "communities")
+        communities = counted(self.n_communities, "community", "communities")
         proven = "proven" if self.proven else "not proven"
         return f"<ProfilePiece: {self.low:.6g} to {self.high:.6g}, {communities}, {proven}>"
 
@@ -87,12 +91,12 @@ def resolution_profile(
             envelope.prove_one()
             if progress is not None:
                 progress(len(envelope.corners) - len(envelope.unproven()), len(envelope.corners))
-    profile = Profile(
-        ProfilePiece(
-            start, end, {start, end} <= envelope.proven, network, envelope.labels[line], line
+    profile = Profile()
+    for line, (start, end) in zip(envelope.lines, pairwise(envelope.corners), strict=True):
+        proven = start.is_proven and end.is_proven
+        profile.append(
+            ProfilePiece(start.resolution, end.resolution, proven, network, end.sides[0], line)
         )
-        for line, (start, end) in zip(envelope.lines, pairwise(envelope.corners), strict=True)
-    )
     unfinished: Status = "interrupted" if settings.stop.interrupted else "time_limit"
     profile.status = unfinished if envelope.unproven() else "optimal"
     return profile

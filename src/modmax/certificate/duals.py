@@ -29,6 +29,9 @@ MAX_TERMS = 2**25
 MAX_BLOCK_SIZE, MAX_FACTOR_ENTRY = 2**10, 2**26
 
 
+Terms = tuple[np.ndarray, np.ndarray, Integers]  # Two clusters, and what is added to their pair.
+
+
 class Part(NamedTuple):
     """A part of the network in fixed point: modularity 1 is 2**bits."""
 
@@ -62,7 +65,7 @@ class Part(NamedTuple):
 def _product(a: Integers, b: Integers) -> Integers:
     """Return at most a * b / 2**60, for a and b from 0 to 2**60."""
     (a_high, a_low), (b_high, b_low) = ((x >> 30, x & (2**30 - 1)) for x in (a, b))
-    return a_high * b_high + ((a_high * b_low + a_low * b_high) >> 30)
+    return np.asarray(a_high * b_high + ((a_high * b_low + a_low * b_high) >> 30))
 
 
 def _total(array: Integers) -> int:
@@ -110,7 +113,7 @@ class Proof:
     def _null(self, i: np.ndarray, j: np.ndarray) -> Integers:
         return _product(self._out[i], self._into[j]) + _product(self._out[j], self._into[i])
 
-    def _row_terms(self, record: Record, bits: int) -> Iterator[tuple[Integers, ...]]:
+    def _row_terms(self, record: Record, bits: int) -> Iterator[Terms]:
         all_multipliers = n_terms = 0
         for group in range(record.whole("groups", MAX_ROW_NODES**2)):
             rows = record.array(f"rows {group}", (None, None), 0, self._count - 1)
@@ -131,7 +134,7 @@ class Proof:
             self.bound += hubs * _total(multipliers)
             yield first, second, np.outer(sign[one] * sign[other], multipliers).ravel()
 
-    def _block_terms(self, record: Record, bits: int) -> Iterator[tuple[Integers, ...]]:
+    def _block_terms(self, record: Record, bits: int) -> Iterator[Terms]:
         if "factors" not in record.arrays:
             return
         factor = record.array("factors", (self._count, None), -MAX_FACTOR_ENTRY, MAX_FACTOR_ENTRY)

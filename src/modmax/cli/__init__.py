@@ -5,9 +5,14 @@ from typing import Annotated
 
 import typer
 
-from modmax import InputError, __version__
+from modmax import CertificateError, InputError, __version__
+from modmax.cli.audit import audit
+from modmax.cli.console import show_library_notes
 from modmax.cli.export import export
+from modmax.cli.optima import optima
+from modmax.cli.profile import profile
 from modmax.cli.solve import solve
+from modmax.cli.verify import verify
 
 app = typer.Typer(
     add_completion=False,
@@ -16,8 +21,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(solve)
-app.command()(export)
+for command in (solve, verify, audit, optima, profile, export):
+    app.command()(command)
 
 
 def _show_version(wanted: bool) -> None:
@@ -37,6 +42,7 @@ def _modmax(
 
     Try: modmax solve example:karate
     """
+    show_library_notes()
 
 
 def main() -> None:
@@ -45,3 +51,6 @@ def main() -> None:
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    except CertificateError as error:
+        print(f"Certificate rejected: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,23 +1,17 @@
-"""What a person sees: notes and a live line on standard error, and the summary."""
+"""Where text goes: notes and a live line to standard error, and results to standard output."""
 
+import json
 import logging
 import sys
-from collections.abc import Callable, Hashable, Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import Any
 
-if TYPE_CHECKING:
-    from modmax import Progress, Result
+import typer
 
-SHOWN_COMMUNITIES = 12
-LINE_WIDTH = 100
 SECONDS_BETWEEN_LOG_LINES = 5.0
-
-_VERDICTS = {
-    "gap_reached": "Stopped at the requested gap",
-    "time_limit": "Stopped at the time limit",
-    "interrupted": "Interrupted",
-}
 
 
 def note(message: str) -> None:
@@ -37,69 +31,48 @@ def show_library_notes() -> None:
     log.setLevel(logging.INFO)
 
 
-def _percent(gap: float) -> str:
-    return f"{100 * gap:.3g}%"
-
-
-def _progress_text(state: "Progress") -> str:
-    return (
-        f"best Q {state.modularity:.7f}   bound {state.upper_bound:.7f}   "
-        f"gap {_percent(state.gap)}   {state.seconds:.0f} s"
-    )
-
-
 @contextmanager
-def live_progress() -> Iterator[Callable[["Progress"], None]]:
-    """Yield a callback that redraws one line on a terminal, and adds a line at times to a log."""
+def live_line() -> Iterator[Callable[[str], None]]:
+    """Yield a function that redraws one line on a terminal, and adds one at times to a log."""
     if sys.stderr.isatty():
         from rich.console import Console
 
         with Console(stderr=True).status("Searching") as status:
-            yield lambda state: status.update(_progress_text(state))
+            yield status.update
         return
-    due = SECONDS_BETWEEN_LOG_LINES
+    last = time.monotonic()
 
-    def log(state: "Progress") -> None:
-        nonlocal due
-        if state.seconds >= due:
-            due = state.seconds + SECONDS_BETWEEN_LOG_LINES
-            note(_progress_text(state))
+    def log(text: str) -> None:
+        nonlocal last
+        if time.monotonic() >= last + SECONDS_BETWEEN_LOG_LINES:
+            last = time.monotonic()
+            note(text)
 
     yield log
 
 
-def summary(result: "Result") -> str:
-    """Describe a result in a few lines."""
-    if result.status == "optimal":
-        verdict = "Proven optimal: no partition has a higher modularity."
-    else:
-        verdict = (
-            f"{_VERDICTS[result.status]}: within {_percent(result.gap or 0)} of the best possible."
-        )
-    lines = [
-        verdict,
-        f"  status       {result.status}",
-        f"  modularity   {result.modularity:.7f}",
-        f"  upper bound  {result.upper_bound:.7f}",
-        f"  communities  {result.n_communities:,}",
-        f"  time         {result.seconds:.2f} s",
-        "",
-        "  community    size  nodes",
-    ]
-    for number, members in enumerate(result.members()[:SHOWN_COMMUNITIES]):
-        start = f"  {number:>9}  {len(members):>6}  "
-        lines.append(start + _names(members, LINE_WIDTH - len(start)))
-    if (hidden := result.n_communities - SHOWN_COMMUNITIES) > 0:
-        lines.append(f"  ... and {hidden:,} more. Save them all with -o FILE.csv.")
-    return "\n".join(lines)
+@contextmanager
+def delivering(
+    outcome: Any, summary: Callable[[Any], str], as_json: bool, output: Path | None
+) -> Iterator[None]:
+    """Save and print an outcome, even if a write fails, and exit with 130 if it was interrupted."""
+    from modmax.saving import as_record, write
+
+    try:
+        if output is not None:
+            write(outcome, output)
+            note(f"Wrote {output}")
+        yield
+    finally:
+        text = json.dumps(as_record(outcome)) if as_json else summary(outcome)
+        encoding = sys.stdout.encoding or "utf-8"
+        print(text.encode(encoding, "backslashreplace").decode(encoding))
+    if getattr(outcome, "status", None) == "interrupted":
+        raise typer.Exit(130)
 
 
-def _names(members: list[Hashable], width: int) -> str:
-    names = [str(member) for member in members[:width]]
-    # A name's control characters must not drive the terminal.
-    text = ", ".join(
-        name if name.isprintable() and "," not in name else repr(name) for name in names
-    )
-    text = text if len(text) <= width else text[: width - 5].rsplit(", ", 1)[0] + ", ..."
-    encoding = sys.stdout.encoding or "utf-8"
-    return text.encode(encoding, "backslashreplace").decode(encoding)
+def deliver(
+    outcome: Any, summary: Callable[[Any], str], as_json: bool, output: Path | None
+) -> None:
+    with delivering(outcome, summary, as_json, output):
+        pass

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from modmax.cli import options
-from modmax.cli.console import note, show_library_notes
+from modmax.cli.console import note
 
 
 def export(
@@ -22,10 +22,9 @@ def export(
     header: options.Header = None,
 ) -> None:
     """Write the reference integer program for another solver."""
-    show_library_notes()
     from modmax import export_ip
 
-    options.refuse_overwriting(graph, output.expanduser())
+    options.check_outputs([graph], (output, (".lp", ".mps")))
     network = options.read_graph(graph, weight, directed, simple, encoding, header)
     export_ip(network, output, resolution=resolution)
     note(f"Wrote {output}")

@@ -1,5 +1,6 @@
 """The arguments and flags that commands share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -55,6 +56,16 @@ Header = Annotated[
 Simple = Annotated[
     bool, typer.Option("--simple", help="Drop weights, directions, repeats and loops.")
 ]
+TimeLimit = Annotated[
+    float, typer.Option(metavar="SECONDS", help="Stop after this long; inf for never.")
+]
+Output = Annotated[
+    Path | None,
+    typer.Option("-o", "--output", metavar="FILE", help="Save the result as .csv or .json."),
+]
+JsonOutput = Annotated[
+    Path | None, typer.Option("-o", "--output", metavar="FILE", help="Save the result as .json.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 
 
@@ -81,7 +92,14 @@ def read_graph(
     return graph
 
 
-def refuse_overwriting(graph_name: str, output: Path) -> None:
-    source = Path(graph_name).expanduser()
-    if output.exists() and source.exists() and output.samefile(source):
-        raise InputError(f"{output} is the input file. Choose another name for the output.")
+def check_outputs(inputs: list[str], *outputs: tuple[Path | None, Sequence[str]]) -> None:
+    """Refuse, before any work, outputs that cannot be written or that would replace something."""
+    from modmax.core.output import check_output
+
+    taken = {Path(name).expanduser().resolve(): "the input file" for name in inputs}
+    for output, suffixes in outputs:
+        if output is not None:
+            target = check_output(output, suffixes).resolve()
+            if target in taken:
+                raise InputError(f"{output} is {taken[target]}. Choose another name for it.")
+            taken[target] = "another output"

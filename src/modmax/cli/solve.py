@@ -1,19 +1,21 @@
 """`modmax solve`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from modmax.cli import options
-from modmax.cli.console import live_progress, note, show_library_notes, summary
+from modmax.cli.console import delivering, live_line, note
+from modmax.cli.wording import ENDINGS, fact_lines, percent, progress_text, table
+
+if TYPE_CHECKING:
+    from modmax import Result
 
 
 def solve(
     graph: options.GraphName,
-    time_limit: Annotated[
-        float, typer.Option(metavar="SECONDS", help="Stop after this long; inf for never.")
-    ] = 60.0,
+    time_limit: options.TimeLimit = 60.0,
     gap: Annotated[
         float, typer.Option(metavar="FRACTION", help="Stop at this gap, such as 0.01 for 1%.")
     ] = 0.0,
@@ -30,24 +32,20 @@ def solve(
     encoding: options.Encoding = None,
     header: options.Header = None,
     json: options.Json = False,
-    output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", metavar="FILE", help="Save the result as .csv or .json."),
+    output: options.Output = None,
+    certificate: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save a proof for `modmax verify`.")
     ] = None,
 ) -> None:
     """Find the partition of maximum modularity, and prove it.
 
     At the time limit, or after Ctrl-C, it gives the best partition so far with an upper bound.
     """
-    show_library_notes()
     import modmax
-    from modmax.core.output import check_output
-    from modmax.io.results import RESULT_SUFFIXES, to_json
 
-    if output is not None:
-        options.refuse_overwriting(graph, check_output(output, RESULT_SUFFIXES))
+    options.check_outputs([graph], (output, (".csv", ".json")), (certificate, ()))
     network = options.read_graph(graph, weight, directed, simple, encoding, header)
-    with live_progress() as progress:
+    with live_line() as show:
         result = modmax.solve(
             network,
             time_limit=time_limit,
@@ -56,13 +54,27 @@ def solve(
             resolution=resolution,
             seed=seed,
             threads=threads,
-            progress=progress,
+            certificate=certificate is not None,
+            progress=lambda state: show(progress_text(state)),
         )
-    try:
-        if output is not None:
-            modmax.write(result, output)
-            note(f"Wrote {output}")
-    finally:  # A full disk must not cost the result.
-        print(to_json(result) if json else summary(result))
-    if result.status == "interrupted":
-        raise typer.Exit(130)
+    with delivering(result, summary, json, output):
+        if certificate is not None and result.certificate is not None:
+            result.certificate.save(certificate)
+            note(f"Wrote {certificate}")
+
+
+def summary(result: "Result") -> str:
+    verdict = "Proven optimal: no partition has a higher modularity."
+    if result.status != "optimal":
+        verdict = (
+            f"{ENDINGS[result.status]}: within {percent(result.gap or 0)} of the best possible."
+        )
+    facts = {
+        "status": result.status,
+        "modularity": f"{result.modularity:.7f}",
+        "upper bound": f"{result.upper_bound:.7f}",
+        "communities": f"{result.n_communities:,}",
+        "time": f"{result.seconds:.2f} s",
+    }
+    rows = [(number, len(members), members) for number, members in enumerate(result.members())]
+    return "\n".join([verdict, *fact_lines(facts), *table(["community", "size", "nodes"], rows)])

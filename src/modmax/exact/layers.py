@@ -39,6 +39,8 @@ class Layers(NamedTuple):
         if len(bounds) >= self.max_rounds:
             return None
         window = 1 if tier == Tier.TRIANGLES else 4 if at_root else 2
+        if len(bounds) > 2 and max(bounds[-3:]) - min(bounds[-3:]) < 1e-3 * gap:
+            window = 1  # It has converged, so there is no trend to wait for.
         if len(bounds) <= window:
             return tier
         rate = (min(bounds[:-window]) - min(bounds)) / window

@@ -123,7 +123,8 @@ class Turn(ABC):
         if tier is None:
             decisions = decisions.with_split(subproblem, relaxation.gains, telling)
             return self._decide(node._replace(is_root=False), subproblem, decisions)
-        if decisions.are_worthwhile(subproblem):
+        # One more round on the whole problem leaves a better warm start, and fixes more.
+        if node.rounds > 1 and decisions.are_worthwhile(subproblem):
             return self._decide(node, subproblem, decisions)
         return [node]
 

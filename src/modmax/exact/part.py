@@ -30,10 +30,17 @@ def grid_step(graph: Graph, resolution: Fraction) -> float:
         denominator = math.lcm(denominator, weight.denominator)
         total += count * weight
         m = total * denominator / numerator
-        step = 1 / (resolution.denominator * m * m * (1 if graph.directed else 2))
+        step = 1 / (m * m * (1 if graph.directed else 2))
         if step < FINEST_STEP:  # It only gets finer from here.
             return 0.0
-    return float(step)
+    return step_at(float(step), resolution)
+
+
+def step_at(step_at_one: float, resolution: Fraction) -> float:
+    """Return the `grid_step` at a resolution, given that at resolution 1."""
+    if step_at_one / FINEST_STEP < resolution.denominator:
+        return 0.0
+    return step_at_one / resolution.denominator
 
 
 class EdgeBound(NamedTuple):

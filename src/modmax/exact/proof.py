@@ -66,7 +66,7 @@ def _duals(
     multipliers = np.rint(rows.multipliers * (2.0**bits / total)).astype(np.int64)
     shapes = np.where(multipliers > 0, sizes << 8 | rows.hubs.astype(np.uint16), 0)
     values: dict[str, Any] = {"multiplier bits": bits, "groups": 0}
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for group, shape in enumerate(np.flatnonzero(np.bincount(shapes, minlength=1)[1:]) + 1):
         members = np.flatnonzero(shapes == shape)
         size, values[f"hubs {group}"] = divmod(int(shape), 256)

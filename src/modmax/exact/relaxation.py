@@ -19,6 +19,8 @@ from modmax.exact.triangles import violated_triangles
 # Past this size no row is added. It bounds the memory, and the time between looks at the clock.
 MAX_TERMS = 6_000_000
 TERMS_PER_CALL = 10_000_000
+# A round costs about this much anyway, so a small relaxation takes more steps.
+LEAST_TERMS_PER_ROUND = 40_000
 SUPPORT_Y = 1e-3
 EXCLUSION_REWARD = 0.003  # Times the lightest edge.
 
@@ -102,6 +104,7 @@ class Relaxation:
         steps = 2.0 * ~pairs.apart / (np.abs(self.gains) + 0.01 * unit)
         ascent = Ascent.start(self.terms, subproblem.rows, pairs.y + steps * reduced, steps)
         left = 6 if tier == Tier.TRIANGLES else 10
+        left = max(left, min(LEAST_TERMS_PER_ROUND // (1 + n_terms), 100))
         self.work += left * SWEEPS_PER_STEP * n_terms
         while left and not stop.due():
             count = min(left, 1 + TERMS_PER_CALL // (1 + n_terms + len(steps)))

@@ -41,6 +41,11 @@ class WarmStarts:
         position = np.full(reduction.objective.n_nodes, count, np.uint32)
         position[piece.members] = identity(count)
         rows = rename_nodes(rows, position[reduction.node_of[originals]], count)
+        # The duals offset the null model, so they grow with it.
+        earlier_resolution = self._reduction.objective.resolution
+        if earlier_resolution > 0:
+            growth = min(reduction.objective.resolution / earlier_resolution, 2.0)
+            rows = rows._replace(multipliers=rows.multipliers * growth)
         root = Relaxation(piece.part, cold._replace(rows=rows)).subproblem
         root.pairs.y[:] = best[root.pairs.first] == best[root.pairs.second]
         return root

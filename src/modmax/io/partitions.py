@@ -69,7 +69,10 @@ def _table_rows(text: str, node_of: dict[str, Hashable]) -> Rows:
     rows = list(enumerate(cells[:, ::-1].rows() if n_known[1] > n_known[0] else cells.rows()))
     name, label = rows[0][1]
     is_stranger = name not in node_of and unguarded(name or "") not in node_of
-    if is_stranger and not is_number(name) and (len(rows) > len(node_of) or not is_number(label)):
+    is_word_above_numbers = not is_number(label) and is_number(rows[-1][1][1])
+    if not is_number(name) and (
+        is_word_above_numbers or (is_stranger and len(rows) > len(node_of))
+    ):
         rows = rows[1:]
     for row, (name, label) in rows:
         if name is None or label is None:

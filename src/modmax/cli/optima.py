@@ -1,0 +1,82 @@
+"""`modmax optima`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from modmax.cli import options
+from modmax.cli.console import deliver, live_line
+from modmax.cli.wording import ENDINGS, SHOWN_ROWS, fact_lines, progress_text, some_nodes, table
+
+if TYPE_CHECKING:
+    from modmax import Optima
+
+
+def optima(
+    graph: options.GraphName,
+    within: Annotated[
+        float, typer.Option(metavar="D", help="Also list those at most D below the maximum.")
+    ] = 0.0,
+    limit: Annotated[int, typer.Option(metavar="N", help="List at most this many.")] = 1000,
+    time_limit: options.TimeLimit = 60.0,
+    resolution: options.Resolution = 1.0,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    directed: options.Directed = None,
+    weight: options.Weight = "weight",
+    simple: options.Simple = False,
+    encoding: options.Encoding = None,
+    header: options.Header = None,
+    json: options.Json = False,
+    output: options.Output = None,
+) -> None:
+    """List every optimal, or nearly optimal, partition."""
+    import modmax
+
+    options.check_outputs([graph], (output, (".csv", ".json")))
+    network = options.read_graph(graph, weight, directed, simple, encoding, header)
+    with live_line() as show:
+        found = modmax.optima(
+            network,
+            within=within,
+            limit=limit,
+            time_limit=time_limit,
+            resolution=resolution,
+            seed=seed,
+            threads=threads,
+            progress=lambda state: show(progress_text(state)),
+        )
+    deliver(found, summary, json, output)
+
+
+def summary(found: "Optima") -> str:
+    from modmax.core.similarity import misplaced
+
+    kind = (
+        f"Partitions within {found.within:g} of the maximum"
+        if found.within
+        else "Optimal partitions"
+    )
+    verdict = f"{kind}: {found.describe_count()}. "
+    if found.best.status != "optimal":
+        verdict = f"{ENDINGS[found.status]} with no proof. This is the best partition found."
+    elif found.status != "optimal":
+        verdict += f"{ENDINGS[found.status]}, so there may be more."
+    else:
+        verdict += (
+            "The list is complete." if found.complete else "That is too many to list them all."
+        )
+    facts = {
+        "modularity": f"{found.modularity:.7f}",
+        "ambiguous nodes": some_nodes(found.ambiguous_nodes),
+        "stable cores": f"{len(found.cores):,}",
+        "time": f"{found.seconds:.2f} s",
+    }
+    first, nodes = found.partitions.labels(0), found.best.graph.nodes
+    rows: list[tuple[object, ...]] = [()] * len(found.partitions)
+    for index, modularity in enumerate(found.modularities[:SHOWN_ROWS]):
+        labels = found.partitions.labels(index)
+        moved = [nodes[node] for node in misplaced(labels, first).nonzero()[0]]
+        rows[index] = index, f"{modularity:.7f}", labels.max() + 1, moved
+    titles = ["partition", "modularity", "communities", "nodes moved from partition 0"]
+    return "\n".join([verdict, *fact_lines(facts), *table(titles, rows)])

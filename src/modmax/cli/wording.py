@@ -1,0 +1,60 @@
+"""The pieces from which the commands' summaries are made."""
+
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from modmax import Progress
+
+SHOWN_ROWS = 12
+LINE_WIDTH = 100
+
+ENDINGS = {
+    "gap_reached": "Stopped at the requested gap",
+    "time_limit": "Stopped at the time limit",
+    "interrupted": "Interrupted",
+}
+
+
+def percent(fraction: float) -> str:
+    return f"{100 * fraction:.3g}%"
+
+
+def progress_text(state: "Progress") -> str:
+    return (
+        f"best Q {state.modularity:.7f}   bound {state.upper_bound:.7f}   "
+        f"gap {percent(state.gap)}   {state.seconds:.0f} s"
+    )
+
+
+def fact_lines(facts: Mapping[str, str]) -> list[str]:
+    width = max(map(len, facts))
+    return [f"  {name:<{width}}  {value}" for name, value in facts.items()]
+
+
+def table(titles: list[str], rows: Sequence[Sequence[Any]], most: int = SHOWN_ROWS) -> list[str]:
+    """Lay out the first rows. A last cell that is a list holds nodes."""
+    lines = [""]
+    for *cells, last in [titles, *rows[:most]]:
+        start = "".join(
+            f"  {cell:>{max(len(t), 6)}}" for cell, t in zip(cells, titles, strict=False)
+        )
+        end = _names(last, LINE_WIDTH - len(start) - 2) if isinstance(last, list) else last
+        lines.append(f"{start}  {end}")
+    if len(rows) > most:
+        lines.append(f"  ... and {len(rows) - most:,} more. Save them all with -o FILE.")
+    return lines
+
+
+def some_nodes(nodes: Collection[Hashable]) -> str:
+    """Return "none", or a count and the first few names."""
+    from modmax.core.names import name_key
+
+    return f"{len(nodes):,}: {_names(sorted(nodes, key=name_key), 70)}" if nodes else "none"
+
+
+def _names(nodes: list[Hashable], width: int) -> str:
+    names = [str(node) for node in nodes[:width]]
+    # A name's control characters must not drive the terminal.
+    text = ", ".join(n if n.isprintable() and "," not in n else repr(n) for n in names)
+    return text if len(text) <= width else text[: width - 5].rsplit(", ", 1)[0] + ", ..."
