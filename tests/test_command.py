@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+from itertools import chain
 
 import networkx as nx
 import pytest
@@ -74,6 +75,19 @@ def test_profile(tmp_path):
     done = run("profile", "-", "--low", 0, "--high", 1, "-o", tmp_path / "p.json", input=EDGES)
     assert "Proven pieces: 2 of 2." in done.stdout
     assert json.loads((tmp_path / "p.json").read_text())["pieces"][0]["exact_high"] == "2/7"
+
+
+def test_detect_and_split(tmp_path):
+    done = run("detect", "example:karate", "--method", "paris", "--communities", 2, "--json")
+    record = json.loads(done.stdout)
+    assert (record["status"], record["upper_bound"], record["gap"]) == ("heuristic", None, None)
+    assert (record["method"], len(record["communities"])) == ("paris", 2)
+    (tmp_path / "start.json").write_text(done.stdout)
+    done = run(
+        "detect", "example:karate", "--start", tmp_path / "start.json", "--split", 0, "--json"
+    )
+    assert sorted(chain(*json.loads(done.stdout)["communities"])) == record["communities"][0]
+    assert "Found by leiden" in run("detect", "example:karate", "--iterations", "inf").stdout
 
 
 def test_export(tmp_path):

@@ -141,7 +141,7 @@ def test_symmetric_listing_counts_each_edge_once():
 
 def test_repeats_add_up_as_decimals():
     graph = modmax.Graph.from_edges([[0, 1], [0, 1], [1, 2]], [0.1, 0.2, 0.3])
-    assert graph.weights.tolist() == [0.3, 0.3]
+    assert graph.edges().weights.tolist() == [0.3, 0.3]
 
 
 def test_direction_can_be_overridden():
@@ -166,7 +166,7 @@ def test_input_is_left_alone_and_graphs_are_immutable():
     assert nx.utils.graphs_equal(graph, before)
     assert weights.flags.writeable
     with pytest.raises(ValueError, match="read-only"):
-        result.graph.weights[0] = 2
+        result.graph.adjacency().values[0] = 2
 
 
 def test_row_order_does_not_pick_among_tied_optima():

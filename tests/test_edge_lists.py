@@ -139,14 +139,14 @@ def test_header_or_edge(text, n_edges, read):
     ],
 )
 def test_the_column_decides_what_a_comma_means(cells, weights, read):
-    assert read(f"a;b;{cells[0]}\nb;c;{cells[1]}\n").weights.tolist() == weights
+    assert read(f"a;b;{cells[0]}\nb;c;{cells[1]}\n").edges().weights.tolist() == weights
 
 
 def test_options(read):
     text = "from,to,calls,minutes\na,b,2,30\nb,a,3,40\n"
-    assert read(text, weight="Calls").weights.tolist() == [5]
-    assert read(text, weight="4", directed=True).weights.tolist() == [30, 40]
-    assert read(text, simple=True).weights.tolist() == [1]
+    assert read(text, weight="Calls").edges().weights.tolist() == [5]
+    assert read(text, weight="4", directed=True).edges().weights.tolist() == [30, 40]
+    assert read(text, simple=True).edges().weights.tolist() == [1]
     assert read("Pupil,Friend\nAnn,Bob\n", header=True).n_edges == 1
     assert read("Pupil,Friend\nAnn,Bob\n", header=False).n_edges == 2
     assert read("Иван,Пётр\n".encode("cp1251"), encoding="cp1251").nodes == ("Иван", "Пётр")

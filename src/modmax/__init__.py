@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from modmax.certificate.records import Certificate
     from modmax.core.graph import Graph
     from modmax.core.result import Progress, Result
+    from modmax.detecting import detect, edge_betweenness, split
     from modmax.enumerating import Optima, optima
     from modmax.io.files import read
     from modmax.profiling import Profile, ProfilePiece, resolution_profile
@@ -33,12 +34,15 @@ __all__ = [
     "Result",
     "Verification",
     "audit",
+    "detect",
+    "edge_betweenness",
     "export_ip",
     "modularity",
     "optima",
     "read",
     "resolution_profile",
     "solve",
+    "split",
     "verify",
     "write",
 ]
@@ -50,6 +54,7 @@ _MODULES = {
     "certificate.records": ["Certificate"],
     "core.graph": ["Graph"],
     "core.result": ["Progress", "Result"],
+    "detecting": ["detect", "edge_betweenness", "split"],
     "enumerating": ["Optima", "optima"],
     "io.files": ["read"],
     "profiling": ["Profile", "ProfilePiece", "resolution_profile"],

@@ -91,12 +91,9 @@ def audit(
     )
     stop.interrupted = found.status == "interrupted"
     with stop.on_interrupt():
+        late = stop.with_grace(COMPARISON_GRACE)
         scores = [adjusted_mutual_information(labels, found.partitions.labels(0))]
-        while (
-            len(scores) < len(found.partitions)
-            and scores[-1] < 1
-            and not stop.due(COMPARISON_GRACE)
-        ):
+        while len(scores) < len(found.partitions) and scores[-1] < 1 and not late.due():
             scores.append(adjusted_mutual_information(labels, found.partitions.labels(len(scores))))
     ami, closest = max(scores), found.partitions.labels(scores.index(max(scores)))
     gop, disconnected = _gop(network, labels, modularity, found), _disconnected(objective, labels)

@@ -71,6 +71,7 @@ def _result_fields(result: Result) -> Record:
     return {
         **_graph_fields(result.graph),
         **_picked(result, "method resolution seed status modularity upper_bound gap seconds"),
+        "notes": result.notes,
         "communities": communities_in_json(result.graph, result.labels),
     }
 

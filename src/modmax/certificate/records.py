@@ -36,8 +36,9 @@ def require(condition: object, fault: str) -> None:
 def fingerprint(graph: Graph) -> str:
     """Identify a graph's edges and weights, by the positions of its nodes."""
     digest = hashlib.sha256(b"directed" if graph.directed else b"undirected")
-    for array, kind in ((graph.indptr, "<i8"), (graph.indices, "<u4"), (graph.weights, "<f8")):
-        digest.update(array.astype(kind).tobytes())
+    digest.update(graph.n_nodes.to_bytes(8, "little"))
+    for array, kind in zip(graph.edges(), ("<u4", "<u4", "<f8"), strict=True):
+        digest.update(np.asarray(array, kind).tobytes())
     return digest.hexdigest()
 
 

@@ -8,6 +8,7 @@ import typer
 from modmax import CertificateError, InputError, __version__
 from modmax.cli.audit import audit
 from modmax.cli.console import show_library_notes
+from modmax.cli.detect import detect
 from modmax.cli.export import export
 from modmax.cli.optima import optima
 from modmax.cli.profile import profile
@@ -21,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (solve, verify, audit, optima, profile, export):
+for command in (solve, detect, verify, audit, optima, profile, export):
     app.command()(command)
 
 

@@ -7,7 +7,7 @@ import typer
 
 from modmax.cli import options
 from modmax.cli.console import delivering, live_line, note
-from modmax.cli.wording import ENDINGS, fact_lines, percent, progress_text, table
+from modmax.cli.wording import ENDINGS, describe_result, percent, progress_text
 
 if TYPE_CHECKING:
     from modmax import Result
@@ -69,12 +69,4 @@ def summary(result: "Result") -> str:
         verdict = (
             f"{ENDINGS[result.status]}: within {percent(result.gap or 0)} of the best possible."
         )
-    facts = {
-        "status": result.status,
-        "modularity": f"{result.modularity:.7f}",
-        "upper bound": f"{result.upper_bound:.7f}",
-        "communities": f"{result.n_communities:,}",
-        "time": f"{result.seconds:.2f} s",
-    }
-    rows = [(number, len(members), members) for number, members in enumerate(result.members())]
-    return "\n".join([verdict, *fact_lines(facts), *table(["community", "size", "nodes"], rows)])
+    return describe_result(verdict, result)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from modmax import Progress
+    from modmax import Progress, Result
 
 SHOWN_ROWS = 12
 LINE_WIDTH = 100
@@ -44,6 +44,18 @@ def table(titles: list[str], rows: Sequence[Sequence[Any]], most: int = SHOWN_RO
     if len(rows) > most:
         lines.append(f"  ... and {len(rows) - most:,} more. Save them all with -o FILE.")
     return lines
+
+
+def describe_result(verdict: str, result: "Result") -> str:
+    facts = {
+        "status": result.status,
+        "modularity": f"{result.modularity:.7f}",
+        **({} if result.upper_bound is None else {"upper bound": f"{result.upper_bound:.7f}"}),
+        "communities": f"{result.n_communities:,}",
+        "time": f"{result.seconds:.2f} s",
+    }
+    rows = [(number, len(members), members) for number, members in enumerate(result.members())]
+    return "\n".join([verdict, *fact_lines(facts), *table(["community", "size", "nodes"], rows)])
 
 
 def some_nodes(nodes: Collection[Hashable]) -> str:

@@ -1,7 +1,7 @@
 """The array types that kernels take, and a few operations on them."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,14 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 EPSILON = float(np.finfo(np.float64).eps)
+
+
+class Links(NamedTuple):
+    """Pairs of nodes with a value each, in compressed sparse row (CSR) form."""
+
+    indptr: Indices
+    indices: Indices
+    values: Floats
 
 
 def concatenated(one: Iterable[Any], other: Iterable[Any]) -> list[Any]:

@@ -5,19 +5,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modmax.core.arrays import Floats, Integers, concatenated
+from modmax.core.arrays import Floats, Indices, Integers, Links, concatenated
 from modmax.core.errors import InputError
+
+
+def ones(count: int) -> Floats:
+    """Return weights of 1 that take no memory."""
+    return np.broadcast_to(1.0, count)
 
 
 class Edges(NamedTuple):
     """Edges between numbered nodes."""
 
-    sources: Integers
-    targets: Integers
+    sources: Indices
+    targets: Indices
     weights: Floats
 
     def select(self, which: np.ndarray) -> "Edges":
         return Edges(self.sources[which], self.targets[which], self.weights[which])
+
+    def unweighted(self) -> "Edges":
+        return self._replace(weights=ones(len(self.weights)))
 
     def flipped(self) -> "Edges":
         return Edges(self.targets, self.sources, self.weights)
@@ -48,16 +56,39 @@ def check_weights(edges: Edges, nodes: Sequence[Hashable]) -> None:
 
 def merge_repeats(edges: Edges) -> Edges:
     """Sort the edges by source and target, and add up the weights of equal ones."""
-    keys = edges.sources << 32 | edges.targets
-    if (edges.weights == edges.weights[:1]).all():
-        keys, weights = np.sort(keys), edges.weights
+    keys, weights = edges.sources.astype(np.int64), edges.weights
+    keys <<= 32
+    keys |= edges.targets
+    if (weights == weights[:1]).all():
+        keys.sort()
     else:
         order = np.argsort(keys)
         keys, weights = keys[order], edges.weights[order]
-    starts = np.flatnonzero(np.diff(keys, prepend=-1))
-    if len(starts) < len(keys):
-        keys, weights = keys[starts], _add_runs(weights, keys, starts)
-    return Edges(keys >> 32, keys & 0xFFFFFFFF, weights)
+    is_first = np.concatenate([[True], keys[1:] != keys[:-1]])[: len(keys)]
+    if not is_first.all():
+        # Only the repeated ones need adding, and there are seldom many.
+        repeated = ~(is_first & np.append(is_first[1:], True))
+        sums = _add_runs(weights[repeated], keys[repeated], np.flatnonzero(is_first[repeated]))
+        keys, weights = keys[is_first], weights[is_first]
+        weights[repeated[is_first]] = sums
+    return Edges((keys >> 32).astype(np.uint32), keys.astype(np.uint32), weights)
+
+
+def adjacency_of(merged: Edges, count: int, directed: bool) -> Links:
+    """Return the CSR form of the result of `merge_repeats`."""
+    indptr = np.searchsorted(merged.sources, np.arange(count + 1, dtype=np.uint32)).astype(np.int32)
+    if directed:
+        return Links(indptr.view(np.uint32), merged.targets, np.array(merged.weights))
+    from scipy.sparse import csr_array
+
+    # The entries carry positions rather than weights, which halves the memory of the transpose.
+    positions = np.arange(1, len(merged.weights) + 1, dtype=np.int32)
+    upper = csr_array((positions, merged.targets.view(np.int32), indptr), shape=(count, count))
+    both = upper.maximum(upper.T)
+    del upper, positions
+    both.data -= 1
+    indptr, indices = (array.astype(np.int32, copy=False) for array in (both.indptr, both.indices))
+    return Links(indptr.view(np.uint32), indices.view(np.uint32), merged.weights[both.data])
 
 
 def _add_runs(weights: Floats, keys: Integers, starts: Integers) -> Floats:
@@ -81,4 +112,6 @@ def is_symmetric_listing(edges: Edges) -> bool:
         return False
     one_way = merge_repeats(edges.select(upward))
     other_way = merge_repeats(edges.select(downward).flipped())
-    return len(one_way.weights) == count and all(map(np.array_equal, one_way, other_way))
+    return len(one_way.weights) == count and all(
+        np.array_equal(one_way[column], other_way[column]) for column in (0, 1, 2)
+    )

@@ -28,8 +28,8 @@ class Line(NamedTuple):
 class WholeGraph(NamedTuple):
     """Arcs with whole weights, as Python integers where 64 bits might overflow."""
 
-    sources: Integers
-    targets: Integers
+    sources: Indices | Integers
+    targets: Indices | Integers
     weights: np.ndarray
     out: np.ndarray
     into: np.ndarray

@@ -1,15 +1,22 @@
 """The graph that every input becomes."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from modmax.core.arrays import Floats, Indices, Integers
-from modmax.core.edges import Edges, check_weights, is_symmetric_listing, merge_repeats
+from modmax.core.arrays import Indices, Links, identity
+from modmax.core.edges import (
+    Edges,
+    adjacency_of,
+    check_weights,
+    is_symmetric_listing,
+    merge_repeats,
+    ones,
+)
 from modmax.core.errors import InputError
 
 
@@ -26,19 +33,21 @@ class Graph:
     """An immutable graph in compressed sparse row form, with the caller's node names.
 
     Get one from `modmax.read` or `Graph.from_edges`. Row i lists the edges that leave
-    `nodes[i]`. An undirected edge is stored once, in the row of its lower end.
+    `nodes[i]`, in order. An undirected edge is in the rows of both its ends.
     """
 
     nodes: tuple[Hashable, ...]
-    indptr: Integers
-    indices: Indices
-    weights: Floats
+    _adjacency: Links
     directed: bool
+    n_loops: int
     reading: Reading
 
-    def __post_init__(self) -> None:
-        for array in (self.indptr, self.indices, self.weights):
-            array.flags.writeable = False
+    def adjacency(self) -> Links:
+        """Return `indptr`, `indices` and the weights, all read-only."""
+        views = [array.view() for array in self._adjacency]
+        for view in views:
+            view.flags.writeable = False
+        return Links._make(views)
 
     @staticmethod
     def from_edges(
@@ -55,7 +64,7 @@ class Graph:
         """
         try:
             ends = np.asarray(edges)
-            strengths = np.ones(len(ends)) if weights is None else np.array(weights, np.float64)
+            strengths = ones(len(ends)) if weights is None else np.array(weights, np.float64)
         except (TypeError, ValueError) as error:
             raise InputError(f"edges and weights must be arrays of numbers: {error}") from None
         if ends.ndim != 2 or ends.shape[1] != 2 or ends.dtype.kind not in "iu":
@@ -75,21 +84,37 @@ class Graph:
 
     @property
     def n_edges(self) -> int:
-        return len(self.indices)
-
-    @cached_property
-    def n_loops(self) -> int:
-        sources, targets, _ = self.edges()
-        return int(np.count_nonzero(sources == targets))
+        entries = len(self._adjacency.indices)
+        return entries if self.directed else (entries + self.n_loops) // 2
 
     @property
     def weighted(self) -> bool:
-        return bool((self.weights != 1).any())
+        return bool((self._adjacency.values != 1).any())
 
     def edges(self) -> Edges:
         """Return each edge once, with its ends as positions in `nodes`."""
-        sources = np.repeat(np.arange(self.n_nodes), np.diff(self.indptr))
-        return Edges(sources, self.indices.astype(np.int64), self.weights)
+        indptr, targets, weights = self.adjacency()
+        edges = Edges(np.repeat(identity(self.n_nodes), np.diff(indptr)), targets, weights)
+        return edges if self.directed else edges.select(edges.sources <= targets)
+
+    def subgraph(self, nodes: Iterable[Hashable]) -> "Graph":
+        """Return the graph of these nodes and the edges among them."""
+        try:
+            wanted = set(nodes)
+        except TypeError:
+            raise InputError(f"{nodes!r} is not a collection of nodes") from None
+        kept = np.fromiter(map(wanted.__contains__, self.nodes), np.bool_)
+        if strangers := wanted.difference(self.nodes):
+            raise InputError(f"the graph has no node {strangers.pop()!r}")
+        edges, position = self.edges(), (np.cumsum(kept) - 1).astype(np.uint32)
+        sources, targets, weights = edges.select(kept[edges.sources] & kept[edges.targets])
+        return build_graph(
+            list(compress(self.nodes, kept)),
+            Edges(position[sources], position[targets], weights),
+            Reading(self.reading.weight_name),
+            directed=self.directed,
+            simple=False,
+        )
 
     def describe(self) -> str:
         """Say in one line how the input was read."""
@@ -117,14 +142,14 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if count == 1 else plural or noun + 's'}"
 
 
-def number_integers(ends: np.ndarray) -> tuple[np.ndarray, Integers]:
+def number_integers(ends: np.ndarray) -> tuple[np.ndarray, Indices]:
     """Return the distinct values in order, and each entry's position among them."""
     if ends.size and ends.min() >= 0 and ends.max() < 4 * ends.size:  # These need no sort.
         occurs = np.zeros(int(ends.max()) + 1, np.bool_)
         occurs[ends] = True
-        return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[ends]
+        return np.flatnonzero(occurs), (np.cumsum(occurs) - 1).astype(np.uint32)[ends]
     values, positions = np.unique(ends, return_inverse=True)
-    return values, positions.reshape(ends.shape)
+    return values, positions.astype(np.uint32).reshape(ends.shape)
 
 
 def build_graph(
@@ -134,8 +159,7 @@ def build_graph(
     notes = list(reading.notes)
     if simple:
         directed, reading = False, reading._replace(weight_name=None)
-        edges = edges._replace(weights=np.ones(len(edges.weights)))
-        edges = edges.select(edges.sources != edges.targets)
+        edges = edges.select(edges.sources != edges.targets).unweighted()
         notes.append("simplified")
     check_weights(edges, nodes)
     if zeros := int(np.count_nonzero(edges.weights == 0)):
@@ -146,14 +170,15 @@ def build_graph(
             edges = edges.select(edges.sources <= edges.targets)
             notes.append("each edge listed both ways and counted once")
         edges = edges.undirected()
-    merged = merge_repeats(edges)
-    check_weights(merged, nodes)  # A sum can overflow.
-    repeats = reading.merged_repeats + len(edges.weights) - len(merged.weights)
+    n_listed, edges = len(edges.weights), merge_repeats(edges)
+    check_weights(edges, nodes)  # A sum can overflow.
+    repeats = reading.merged_repeats + n_listed - len(edges.weights)
+    if simple:
+        edges = edges.unweighted()
     return Graph(
         nodes=tuple(nodes),
-        indptr=np.cumsum(np.bincount(merged.sources + 1, minlength=len(nodes) + 1)),
-        indices=merged.targets.astype(np.uint32),
-        weights=np.ones(len(merged.weights)) if simple else merged.weights,
+        _adjacency=adjacency_of(edges, len(nodes), directed),
         directed=directed,
+        n_loops=int(np.count_nonzero(edges.sources == edges.targets)),
         reading=Reading(reading.weight_name, repeats, tuple(notes)),
     )

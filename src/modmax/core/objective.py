@@ -8,14 +8,16 @@ An undirected node has half of its degree as out-strength and half as in-strengt
 """
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from modmax.core.arrays import Floats, Indices, identity, sum_by
+from modmax.core.arrays import Floats, Indices, Links, identity, sum_by
 from modmax.core.errors import InputError
 from modmax.core.graph import Graph
 from modmax.core.jit import helper, kernel
+from modmax.core.workers import ALONE, Workers
 
 
 class Objective(NamedTuple):
@@ -34,37 +36,53 @@ class Objective(NamedTuple):
         return len(self.strength)
 
 
-class Links(NamedTuple):
-    """Pairs of nodes with a value each, listed from both ends in CSR form."""
-
-    indptr: Indices
-    indices: Indices
-    values: Floats
-
-
 def objective_of(graph: Graph, resolution: float) -> Objective:
-    """Return the graph's objective, with weights rescaled so that no product overflows."""
+    """Return the graph's objective. It shares the graph's arrays where it can."""
     if graph.n_edges == 0:
         raise InputError(
             "modularity undefined: total weight is zero. "
             "The graph needs at least one edge of positive weight."
         )
-    count = graph.n_nodes
-    sources, targets, weights = graph.edges()
-    # A power of two rescales without rounding.
-    weights = np.ldexp(weights, 1 - math.frexp(weights.max())[1])
-    weights = np.maximum(weights, 1e-300)  # An edge stays one; the change is far below rounding.
-    strength = np.column_stack([sum_by(end, weights, count) for end in (sources, targets)])
-    if not graph.directed:
-        strength[:] = strength.mean(axis=1, keepdims=True)
-    is_loop = sources == targets
-    loops = np.zeros(count)
-    loops[sources[is_loop]] = weights[is_loop]
-    ends = sources.astype(np.uint32), targets.astype(np.uint32)
-    links = both_ways(count, *ends, weights, ~is_loop)
-    objective = Objective(*links, strength, loops, float(resolution), float(weights.sum()))
-    # Aggregating nothing still adds up the two arcs of a pair.
-    return aggregate(objective, identity(count), count)
+    # Not the read-only views, for which Numba would compile every kernel a second time.
+    indptr, indices, weights = graph._adjacency
+    count, exponent = graph.n_nodes, math.frexp(weights.max())[1]
+    if abs(exponent) > 20:  # So that no product overflows. A power of two does not round.
+        # An edge stays one; the floor changes values by far less than rounding does.
+        weights = np.maximum(np.ldexp(weights, -exponent), 1e-300)
+    leaving, loops = _row_sums(Links(indptr, indices, weights)), np.zeros(count)
+    if graph.directed or graph.n_loops:
+        sources = np.repeat(identity(count), np.diff(indptr))
+        is_loop = sources == indices
+        loops[sources[is_loop]] = weights[is_loop]
+    if graph.directed:
+        strength = np.column_stack([leaving, sum_by(indices, weights, count)])
+        links = both_ways(count, sources, indices, weights, ~is_loop)
+        objective = Objective(*links, strength, loops, float(resolution), float(leaving.sum()))
+        return aggregate(objective, identity(count), count)  # Adds up the two arcs of a pair.
+    if graph.n_loops:
+        indptr = indptr - np.append(0, np.cumsum(loops > 0)).astype(np.uint32)
+        indices, weights = indices[~is_loop], weights[~is_loop]
+    halves = (leaving + loops) / 2
+    strength = np.column_stack([halves, halves])
+    return Objective(
+        indptr, indices, weights, strength, loops, float(resolution), float(halves.sum())
+    )
+
+
+def undirected(objective: Objective) -> Objective:
+    """Return the objective of the graph whose edges are the arcs of this one's."""
+    return objective._replace(strength=objective.strength.mean(axis=1, keepdims=True).repeat(2, 1))
+
+
+@kernel
+def _row_sums(links: Links) -> Floats:
+    sums = np.empty(len(links.indptr) - 1, np.float64)
+    for node in range(len(sums)):
+        total = 0.0
+        for edge in range(links.indptr[node], links.indptr[node + 1]):
+            total += links.values[edge]
+        sums[node] = total
+    return sums
 
 
 @kernel
@@ -121,7 +139,7 @@ def value_of(objective: Objective, labels: Indices) -> float:
     return inside - resolution * (null / total)
 
 
-@helper
+@kernel
 def group_by(labels: Indices, count: int) -> tuple[Indices, Indices]:
     """Return the positions sorted by label, after the start of each label's run among them."""
     starts = np.zeros(count + 2, np.uint32)
@@ -133,39 +151,86 @@ def group_by(labels: Indices, count: int) -> tuple[Indices, Indices]:
     for position in range(len(labels)):
         positions[starts[labels[position] + 1]] = position
         starts[labels[position] + 1] += 1
-    return starts, positions
+    return starts[: count + 1], positions
+
+
+def aggregate(
+    objective: Objective, labels: Indices, count: int, workers: Workers = ALONE
+) -> Objective:
+    """Make one node of each of `count` communities. Every partition keeps its value."""
+    starts, members = group_by(labels, count)
+    room = len(objective.indices)
+    coarse = objective._replace(
+        indptr=np.zeros(count + 1, np.uint32),
+        indices=np.empty(room, np.uint32),
+        weights=np.empty(room, np.float64),
+        strength=np.zeros((count, 2)),
+        loops=np.zeros(count),
+    )
+    if not workers.can_share(room):
+        size = _aggregate_range(objective, labels, starts, members, coarse, 0, count, 0)
+    else:
+        # Each thread writes where the earlier ones cannot reach, and then the gaps are closed.
+        before = entries_before(objective.indptr, starts, members)
+        spans = workers.spans(before)
+        fill = partial(_aggregate_range, objective, labels, starts, members, coarse)
+        ends = workers.map(lambda span: fill(span[0], span[1], int(before[span[0]])), spans)
+        size = 0
+        for (low, high), end in zip(spans, ends, strict=True):
+            start = int(before[low])
+            if start > size:
+                for array in (coarse.indices, coarse.weights):
+                    array[size : size + end - start] = array[start:end]
+                coarse.indptr[low + 1 : high + 1] -= start - size
+            size += end - start
+    return coarse._replace(indices=coarse.indices[:size], weights=coarse.weights[:size])
 
 
 @kernel
-def aggregate(objective: Objective, labels: Indices, count: int) -> Objective:
-    """Make one node of each of `count` communities. Every partition keeps its value."""
-    indptr, indices, weights, strength, loops, resolution, total = objective
-    starts, members = group_by(labels, count)
-    new_indptr = np.zeros(count + 1, np.uint32)
-    new_indices = np.empty(len(indices), np.uint32)
-    new_weights = np.empty(len(indices), np.float64)
-    new_loops = np.zeros(count, np.float64)
-    slot_after = np.zeros(count, np.uint32)  # One past the latest entry for each neighbour.
-    size = 0
-    for community in range(count):
+def entries_before(indptr: Indices, starts: Indices, members: Indices) -> Indices:
+    """For each group of `group_by`, and at the end, count the entries of the earlier groups."""
+    before = np.zeros(len(starts), np.uint32)
+    for group in range(len(starts) - 1):
+        before[group + 1] = before[group]
+        for member in range(starts[group], starts[group + 1]):
+            before[group + 1] += indptr[members[member] + 1] - indptr[members[member]]
+    return before
+
+
+@kernel
+def _aggregate_range(
+    objective: Objective,
+    labels: Indices,
+    starts: Indices,
+    members: Indices,
+    coarse: Objective,
+    low: int,
+    high: int,
+    size: int,
+) -> int:
+    """Fill in the communities from `low` to `high`, with entries from `size` on. Return the end."""
+    indptr, indices, weights, strength, loops, _, _ = objective
+    weight_to = np.zeros(len(coarse.loops), np.float64)
+    nearby = np.empty(len(coarse.loops) + 1, np.uint32)
+    for community in range(low, high):
+        n_nearby = np.uint64(0)
         for member in range(starts[community], starts[community + 1]):
             node = members[member]
-            new_loops[community] += loops[node]
+            coarse.loops[community] += loops[node]
+            coarse.strength[community, 0] += strength[node, 0]
+            coarse.strength[community, 1] += strength[node, 1]
             for edge in range(indptr[node], indptr[node + 1]):
-                other = labels[indices[edge]]
-                if other == community:
-                    new_loops[community] += weights[edge] / 2
-                elif slot_after[other] > new_indptr[community]:
-                    new_weights[slot_after[other] - 1] += weights[edge]
-                else:
-                    new_indices[size], new_weights[size] = other, weights[edge]
-                    size += 1
-                    slot_after[other] = size
-        new_indptr[community + 1] = size
-    summed = community_strength(strength, labels, count)
-    return Objective(
-        new_indptr, new_indices[:size], new_weights[:size], summed, new_loops, resolution, total
-    )
+                other = nearby[n_nearby] = labels[indices[edge]]
+                n_nearby += np.uint64(weight_to[other] == 0)
+                weight_to[other] += weights[edge]
+        coarse.loops[community] += weight_to[community] / 2
+        for other in nearby[:n_nearby]:
+            if other != community:
+                coarse.indices[size], coarse.weights[size] = other, weight_to[other]
+                size += 1
+            weight_to[other] = 0.0
+        coarse.indptr[community + 1] = size
+    return size
 
 
 @kernel

@@ -1,14 +1,19 @@
 """What a run returns."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
-from modmax.core.arrays import Indices, Integers
+from modmax.core.arrays import Floats, Indices, Integers
+from modmax.core.dendrogram import Dendrogram
+from modmax.core.errors import InputError
 from modmax.core.graph import Graph, counted
+from modmax.core.labels import common_pieces, composed
+from modmax.core.objective import objective_of, value_of
+from modmax.core.options import check_whole
 
 if TYPE_CHECKING:
     from modmax.certificate.records import Certificate
@@ -38,7 +43,7 @@ class Progress(NamedTuple):
 def by_size(labels: Indices | Integers) -> Integers:
     """Renumber communities from the largest down. Equal ones keep their order."""
     order = np.argsort(-np.bincount(labels), kind="stable")
-    numbered = np.argsort(order)[labels]
+    numbered = np.argsort(order).take(labels)
     numbered.flags.writeable = False
     return numbered
 
@@ -70,6 +75,9 @@ class Result:
     seed: int
     seconds: float
     certificate: "Certificate | None" = None  # If one was asked for.
+    notes: tuple[str, ...] = ()
+    _levels: tuple[Indices, ...] = ()
+    _dendrogram: Dendrogram | None = None
 
     @property
     def gap(self) -> float | None:
@@ -95,6 +103,30 @@ class Result:
     def members(self) -> list[list[Hashable]]:
         """Return the communities as lists, each in the graph's order of nodes."""
         return members_of(self.graph, self.labels)
+
+    @cached_property
+    def levels(self) -> list[list[set[Hashable]]]:
+        """For louvain and leiden: nested partitions, from the finest to `communities`."""
+        objective = objective_of(self.graph, self.resolution)
+        levels = (composed(self._levels[: depth + 1]) for depth in range(len(self._levels)))
+        by_count = {n: labels for labels, n in (common_pieces(objective, each) for each in levels)}
+        return [communities_of(self.graph, labels) for labels in by_count.values()]
+
+    @cached_property
+    def dendrogram(self) -> Floats | None:
+        """For cnm, paris and girvan-newman: a SciPy linkage matrix over `graph.nodes`."""
+        return None if self._dendrogram is None else self._dendrogram.linkage()
+
+    def cut(self, n_communities: int) -> "Result":
+        """Return the level of `dendrogram` that has this many communities."""
+        if self._dendrogram is None:
+            raise InputError(
+                "only a whole run of cnm, paris or girvan-newman has a dendrogram to cut"
+            )
+        labels = self._dendrogram.cut(check_whole("n_communities", n_communities, 1))
+        objective = objective_of(self.graph, self.resolution)
+        modularity = value_of(objective, labels) / objective.total
+        return replace(self, labels=by_size(labels), modularity=modularity)
 
     def __repr__(self) -> str:
         communities = counted(self.n_communities, "community", "communities")

@@ -33,15 +33,20 @@ class Stop:
     def remaining(self) -> float:
         return max(self.time_limit - self.elapsed, 0.0)
 
-    def due(self, grace: float = 0.0) -> bool:
-        """Say whether to stop. Work that an answer depends on may run `grace` seconds over."""
-        if self._parent is not None and self._parent.due(grace):
-            return True
-        return self.interrupted or self._cancelled or self.elapsed >= self.time_limit + grace
+    def due(self) -> bool:
+        return self._was_ended() or self.elapsed >= self.time_limit
+
+    def _was_ended(self) -> bool:
+        inherited = self._parent is not None and self._parent._was_ended()
+        return self.interrupted or self._cancelled or inherited
 
     def share(self, seconds: float) -> "Stop":
         """Return a stop that is due after `seconds`, or when this one is."""
-        return Stop(seconds, self)
+        return Stop(min(seconds, self.remaining), self)
+
+    def with_grace(self, seconds: float) -> "Stop":
+        """Return a stop that is due a little later, for work without which there is no answer."""
+        return Stop(self.time_limit - self.elapsed + seconds, self)
 
     def cancel(self) -> None:
         self._cancelled = True

@@ -20,6 +20,7 @@ from modmax.exact.settings import Settings
 from modmax.exact.solver import Answer, first_partition, maximise
 from modmax.exact.warm import WarmStarts
 from modmax.heuristics.leiden import leiden
+from modmax.heuristics.run import Run
 
 
 @dataclass
@@ -83,7 +84,7 @@ class Envelope:
             for corner in fresh:
                 corner.is_explored = True
                 for side in [] if stop.due() else corner.sides:
-                    labels = leiden(self._at(corner), side, self._random, stop, iterations=1)
+                    labels = leiden(self._at(corner), Run(self._random, stop), side, 1).labels
                     if self._beats(labels, corner):
                         found.append(labels)
                         break

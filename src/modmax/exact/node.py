@@ -14,6 +14,7 @@ from modmax.exact.settings import Settings
 from modmax.exact.subproblem import Subproblem
 from modmax.heuristics.leiden import leiden
 from modmax.heuristics.memetic import Candidate
+from modmax.heuristics.run import Run
 
 WORK_PER_TURN = 20_000_000
 ROUNDS_PER_ROUNDING = 4
@@ -153,4 +154,4 @@ class Turn(ABC):
         groups, _ = components(subproblem.n_clusters, pairs.first, pairs.second, pairs.y > 0.6)
         start = groups[subproblem.cluster_of]
         self.offer(start)
-        self.offer(leiden(objective, start, self._random, self._settings.stop, iterations=1))
+        self.offer(leiden(objective, Run(self._random, self._settings.stop), start, 1).labels)

@@ -22,7 +22,7 @@ def grid_step(graph: Graph, resolution: Fraction) -> float:
 
     With whole weights of sum m and a resolution of p/q, it is 1 / (q m^2), halved if undirected.
     """
-    values, counts = np.unique(graph.weights, return_counts=True)
+    values, counts = np.unique(graph.edges().weights, return_counts=True)
     numerator, denominator, total = 0, 1, Fraction(0)
     for value, count in zip(map(float, values), map(int, counts), strict=True):
         weight = as_decimal(value)

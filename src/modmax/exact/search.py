@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import count
 
 from modmax.core.arrays import Indices
+from modmax.core.randomness import random_state
 from modmax.core.stop import Stop
 from modmax.exact.node import WORK_PER_TURN, Node, Turn
 from modmax.exact.part import EdgeBound, Part
@@ -12,11 +13,13 @@ from modmax.exact.proof import Step, Trail, in_order
 from modmax.exact.relaxation import Relaxation
 from modmax.exact.settings import Settings
 from modmax.exact.subproblem import Subproblem
-from modmax.heuristics.memetic import Candidate, Memetic
+from modmax.heuristics.memetic import BROOD, Candidate, Population
+from modmax.heuristics.run import Run
 
 MAX_STORED_BYTES = 2**30
 # The heuristic gets this share of the work once it has long stopped improving.
 IDLE_HEURISTIC_SHARE = 0.1
+LEAST_BREEDING_WORK = 1_000_000  # So that the quickest proofs do without.
 
 
 class Improving(Turn):
@@ -42,19 +45,19 @@ class Improving(Turn):
 class Breeding:
     """A bounded amount of work on the heuristic's population."""
 
-    def __init__(self, memetic: Memetic, newcomer: Candidate, work: int, stop: Stop) -> None:
+    def __init__(self, population: Population, newcomer: Candidate, work: int, stop: Stop) -> None:
         self.found: list[Candidate] = []
-        step_work = 300_000 + 200 * len(memetic.objective.indices)
+        step_work = BROOD * (1_000_000 + 150 * len(population.objective.indices))
         self._steps = 1 + work // step_work
         self.work = self._steps * step_work
-        self._memetic, self._newcomer, self._stop = memetic, newcomer, stop
+        self._population, self._newcomer, self._stop = population, newcomer, stop
 
     def run(self) -> None:
-        self._memetic.offer(self._newcomer)
+        self._population.admit(self._newcomer)
         for _ in range(self._steps):
             if not self._stop.due():
-                self._memetic.step()
-        self.found = [self._memetic.best]
+                self._population.step()
+        self.found = [self._population.best]
 
 
 class Search:
@@ -72,7 +75,9 @@ class Search:
         self._stored_bytes = 0
         self._closings: list[Step] = []
         self._dead_ends: list[Step] = []
-        self._memetic = Memetic(part.objective, settings.seed, settings.stop)
+        self._population = Population(
+            part.objective, Run(random_state(settings.seed), settings.stop)
+        )
         self._is_breeding = False
         self._bounding_work = self._breeding_work = self._breeding_work_at_best = 0
         bound = self.edge_bound.rounded_up(part.n_additions)
@@ -111,7 +116,9 @@ class Search:
         """Return a task that can start now, if there is one."""
         if owed := self._work_owed_to_heuristic():
             self._is_breeding = True
-            return Breeding(self._memetic, self.best, min(owed, WORK_PER_TURN), self._settings.stop)
+            return Breeding(
+                self._population, self.best, min(owed, WORK_PER_TURN), self._settings.stop
+            )
         while self._dive or self._heap:
             node = self._dive.pop() if self._dive else heapq.heappop(self._heap)[2]
             self._stored_bytes -= node.subproblem.nbytes
@@ -129,7 +136,8 @@ class Search:
             return 0
         # It keeps pace with the bound for as long as it keeps finding better partitions.
         earned = IDLE_HEURISTIC_SHARE * self._bounding_work + 2 * self._breeding_work_at_best
-        return max(int(min(earned, self._bounding_work)) - self._breeding_work, 0)
+        owed = int(min(earned, self._bounding_work)) - self._breeding_work
+        return owed if owed > LEAST_BREEDING_WORK else 0
 
     def finish(self, task: Turn | Breeding) -> None:
         """Take the result of a task that has run."""

@@ -8,6 +8,7 @@ from modmax.core.arrays import Indices, identity
 from modmax.core.labels import coarsen
 from modmax.core.objective import Objective
 from modmax.core.randomness import random_state
+from modmax.core.workers import Workers
 from modmax.exact.ledger import Ledger
 from modmax.exact.part import FINEST_STEP
 from modmax.exact.reduction import reduce
@@ -15,6 +16,7 @@ from modmax.exact.schedule import run_searches
 from modmax.exact.settings import Settings
 from modmax.exact.warm import WarmStarts
 from modmax.heuristics.leiden import leiden
+from modmax.heuristics.run import Run
 
 # The first partition may take this many seconds past the time limit, since nothing precedes it.
 FIRST_PARTITION_GRACE = 0.3
@@ -40,8 +42,9 @@ class Answer(NamedTuple):
 
 
 def first_partition(objective: Objective, settings: Settings) -> Indices:
-    start, random = identity(objective.n_nodes), random_state(settings.seed)
-    return leiden(objective, start, random, settings.stop, grace=FIRST_PARTITION_GRACE)
+    stop = settings.stop.with_grace(FIRST_PARTITION_GRACE)
+    with Workers.start(settings.threads) as workers:
+        return leiden(objective, Run(random_state(settings.seed), stop, workers)).labels
 
 
 def maximise(

@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from modmax.core.arrays import Floats, Indices
+from modmax.core.arrays import Floats, Indices, Links
 from modmax.core.jit import helper, inexact_kernel
-from modmax.core.objective import Links
 from modmax.core.randomness import RandomState, permutation, uniform
 from modmax.exact.rows import Rows
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from modmax.core.arrays import Indices
+from modmax.core.arrays import Indices, Links
 from modmax.core.jit import inexact_kernel
-from modmax.core.objective import Links
 from modmax.core.randomness import RandomState, permutation, uniform
 
 MIN_VIOLATION = 0.01

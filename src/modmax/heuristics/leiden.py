@@ -3,46 +3,43 @@
 import numpy as np
 
 from modmax.core.arrays import Indices, identity
-from modmax.core.labels import renumber
+from modmax.core.labels import common_pieces, composed, renumber
 from modmax.core.objective import Objective, aggregate
-from modmax.core.randomness import RandomState
-from modmax.core.stop import Stop
-from modmax.heuristics.moves import move_nodes, refine
+from modmax.heuristics.moves import move_nodes
+from modmax.heuristics.refinement import refine
+from modmax.heuristics.run import Found, Run
 
 
 def leiden(
-    objective: Objective,
-    start: Indices,
-    random: RandomState,
-    stop: Stop,
-    *,
-    iterations: int = 2,
-    grace: float = 0.0,
-) -> Indices:
+    objective: Objective, run: Run, start: Indices | None = None, iterations: float = 2
+) -> Found:
     """Return a partition at least as good as `start`. It ends early once nothing moves."""
-    labels = start
-    for _ in range(iterations):
-        labels, moves = _iterate(objective, labels.copy(), random, stop, grace)
-        if moves == 0 or stop.due(grace):
-            break
-    return renumber(labels)[0]
+    labels, done = identity(objective.n_nodes) if start is None else start, 0
+    while True:
+        done += 1
+        run.report(f"iteration {done}")
+        levels, moves = _iterate(objective, labels.copy(), run)
+        labels = composed(levels)
+        if moves == 0 or done >= iterations or run.stop.due():
+            return Found(labels, tuple(levels))
 
 
-def _iterate(
-    objective: Objective, labels: Indices, random: RandomState, stop: Stop, grace: float
-) -> tuple[Indices, int]:
-    """Move, refine and aggregate until no two nodes merge. Return the labels and the moves."""
-    position = identity(len(labels))  # Each original node's node at the current level.
+def _iterate(objective: Objective, labels: Indices, run: Run) -> tuple[list[Indices], int]:
+    """Move, refine and aggregate until no two nodes merge. Return the levels and the moves."""
+    levels: list[Indices] = []
     moves = 0
     while True:
-        moves += move_nodes(objective, labels, random)
+        moves += move_nodes(objective, labels, run)
         labels, n_communities = renumber(labels)
-        if n_communities == len(labels) or stop.due(grace):
-            return labels.take(position), moves
-        parts, n_parts = renumber(refine(objective, labels, random))
+        if n_communities == len(labels) or run.stop.due():
+            return [*levels, labels], moves
+        parts, n_parts = refine(objective, labels, n_communities, run)
+        if n_parts == len(labels):  # Only ties hold the communities together.
+            parts, n_parts = common_pieces(objective, labels)
         if n_parts == len(labels):
-            parts, n_parts = labels, n_communities
-        objective = aggregate(objective, parts, n_parts)
+            return [*levels, parts], moves + 1
+        levels.append(parts)
+        objective = aggregate(objective, parts, n_parts, run.workers)
         coarse = np.empty(n_parts, np.uint32)
         coarse[parts] = labels
-        labels, position = coarse, parts.take(position)
+        labels = coarse

@@ -5,14 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modmax.core.arrays import Indices, identity
-from modmax.core.labels import coarsen, common_pieces, named_after_members, renumber
-from modmax.core.objective import Objective, aggregate, restrict, value_of
-from modmax.core.randomness import random_state
-from modmax.core.stop import Stop
+from modmax.core.arrays import Indices
+from modmax.core.labels import named_after_members
+from modmax.core.objective import Objective, value_of
+from modmax.core.workers import ALONE
+from modmax.heuristics.breeding import Breeder
 from modmax.heuristics.leiden import leiden
+from modmax.heuristics.run import Found, Run
 
-POPULATION = 12
+BROOD = 4  # Children bred side by side, whatever the number of threads.
+# The population grows with the run, so that short runs breed early and long ones stay varied.
+FIRST_POPULATION, MAX_POPULATION, BIRTHS_PER_PLACE = 4, 32, 6
+OUTSIDER_SHARE, MUTANT_SHARE = 0.2, 0.2
+# It has stalled after this many births per node with no gain, within these limits.
+PATIENCE_PER_NODE, LEAST_PATIENCE, MOST_PATIENCE = 8, 100, 1500
 
 
 class Candidate(NamedTuple):
@@ -26,87 +32,89 @@ class Candidate(NamedTuple):
         return Candidate(value_of(objective, labels), labels)
 
 
-class Memetic:
-    """Each `step` breeds one partition. The caller decides how many steps to take."""
+def memetic(objective: Objective, run: Run, start: Indices | None = None) -> Found:
+    """Breed until it is time to stop, or until the best partition has long stayed the same."""
+    population = Population(objective, run)
+    population.admit(Candidate.of(objective, leiden(objective, run, start).labels))
+    patience = min(max(PATIENCE_PER_NODE * objective.n_nodes, LEAST_PATIENCE), MOST_PATIENCE)
+    best, births_at_best = population.best, 0
+    while len(objective.indices) and population.births < births_at_best + patience:
+        if run.stop.due():
+            break
+        population.step()
+        if population.best.value > best.value + 1e-12 * objective.total:
+            best, births_at_best = population.best, population.births
+        run.report(f"best Q {best.value / objective.total:.7f} after {population.births:,} births")
+    return Found(best.labels)
 
-    def __init__(self, objective: Objective, seed: int, stop: Stop) -> None:
+
+class Population:
+    """Give it a first member, and then call `step` for as long as you like."""
+
+    def __init__(self, objective: Objective, run: Run) -> None:
         self.objective = objective
-        self.population: list[Candidate] = []
-        self._stop = stop
-        self._choices = random.Random(seed)
-        self._random = random_state(seed)
-        self._steps = 0
+        self.births = 0
+        self._members: list[Candidate] = []
+        self._run = run._replace(report=lambda _text: None)
+        self._seeds = random.Random(int(run.random[0]))
         self._polishing_pays = True
 
     @property
     def best(self) -> Candidate:
-        return max(self.population, key=lambda member: member.value)
+        return max(self._members, key=lambda member: member.value)
+
+    @property
+    def _places(self) -> int:
+        return min(FIRST_POPULATION + self.births // BIRTHS_PER_PLACE, MAX_POPULATION)
 
     def step(self) -> None:
-        if self.population and self._polishing_pays:
-            # On a large graph, more iterations on the best gain far more than breeding does.
+        """Breed one brood. At first, polish the best instead, which gains more on a large graph."""
+        if self._polishing_pays:
             before = self.best
-            after = Candidate.of(self.objective, self._polish(self.objective, before.labels))
-            self._polishing_pays = after.value > before.value + 1e-5 * abs(before.value)
-            self.population[[member is before for member in self.population].index(True)] = after
+            labels = leiden(self.objective, self._run, before.labels, 2).labels
+            self._members = [
+                max(before, Candidate.of(self.objective, labels), key=lambda c: c.value)
+            ]
+            self._polishing_pays = self.best.value > before.value + 2e-4 * self.objective.total
             return
-        self._steps += 1
-        if self._steps <= POPULATION // 2 or len(self.population) < 2 or self._steps % 8 == 0:
-            child = self._from_scratch(self.objective)
-        elif self._steps % 2:
-            child = self._recombine(*self._choices.sample(self.population, 2))
+        # Children of a small graph spend most of their time in Python, where threads only queue.
+        is_large = self._run.workers.can_share(4 * len(self.objective.indices))
+        # A small graph may have too few good partitions to fill the places.
+        vacancies = self._places - len(self._members)
+        n_newcomers = BROOD if len(self._members) < 2 else min(vacancies, BROOD // 2)
+        tickets = [(self._seeds.getrandbits(64), n < n_newcomers) for n in range(BROOD)]
+        for child in (self._run.workers if is_large else ALONE).map(self._breed, tickets):
+            self.admit(child)
+        self.births += BROOD
+
+    def _breed(self, ticket: tuple[int, bool]) -> Candidate:
+        seed, is_newcomer = ticket
+        objective, breeder = self.objective, Breeder(seed, self._run.stop)
+        if self._run.stop.due():
+            return self.best
+        if is_newcomer:
+            return Candidate.of(objective, breeder.polished(objective, breeder.fresh(objective), 2))
+        parents = breeder.choices.sample(self._members, 2)
+        kind = breeder.choices.random()
+        if kind < MUTANT_SHARE:
+            child = breeder.mutated(objective, parents[0].labels)
+        elif kind < MUTANT_SHARE + OUTSIDER_SHARE:
+            child = breeder.recombined(objective, parents[0].labels, breeder.fresh(objective))
         else:
-            child = self._mutate(self._choices.choice([self.best, *self.population[:3]]).labels)
-        self.offer(Candidate.of(self.objective, self._polish(self.objective, child)))
+            worse, better = sorted(parents, key=lambda parent: parent.value)
+            child = breeder.recombined(objective, better.labels, worse.labels)
+        return Candidate.of(objective, breeder.polished(objective, child))
 
-    def offer(self, child: Candidate) -> None:
-        """Admit a partition. It replaces the worse member most like it, to keep the variety."""
-        if any(member.value == child.value for member in self.population):
+    def admit(self, child: Candidate) -> None:
+        """With no room, replace the worse member most like the child, to keep the variety."""
+        members = self._members
+        if len(members) > 1 and any(member.value == child.value for member in members):
             return
-        if len(self.population) < POPULATION:
-            self.population.append(child)
-            return
-        worse = [i for i, member in enumerate(self.population) if member.value < child.value]
-        if worse:
-            closest = min(worse, key=lambda i: _distance(self.population[i].labels, child.labels))
-            self.population[closest] = child
-
-    def _polish(self, objective: Objective, start: Indices) -> Indices:
-        return leiden(objective, start, self._random, self._stop)
-
-    def _from_scratch(self, objective: Objective) -> Indices:
-        """Run Leiden at a nearby resolution, which reaches optima that the true one misses."""
-        resolution = objective.resolution * 2 ** self._choices.uniform(-0.4, 0.7)
-        shifted = objective._replace(resolution=resolution)
-        return leiden(shifted, identity(objective.n_nodes), self._random, self._stop, iterations=1)
-
-    def _recombine(self, one: Candidate, other: Candidate) -> Indices:
-        """Contract what both parents agree on, and search the small graph that is left."""
-        pieces, count = common_pieces(self.objective, one.labels, other.labels)
-        coarse = aggregate(self.objective, pieces, count)
-        better = one if one.value > other.value else other
-        starts = coarsen(better.labels, pieces, count), self._from_scratch(coarse)
-        children = [self._polish(coarse, start) for start in starts]
-        return max(children, key=lambda child: value_of(coarse, child))[pieces]
-
-    def _mutate(self, labels: Indices) -> Indices:
-        """Dissolve a few adjacent communities, and partition their nodes afresh."""
-        count = int(labels.max()) + 1
-        communities = aggregate(self.objective, labels, count)
-        chosen = [self._choices.randrange(count)]
-        for _ in range(self._choices.randint(1, 5)):
-            last = self._choices.choice(chosen)
-            adjacent = communities.indices[communities.indptr[last] : communities.indptr[last + 1]]
-            if len(adjacent):
-                chosen.append(int(adjacent[self._choices.randrange(len(adjacent))]))
-        dissolved = np.zeros(count, np.bool_)
-        dissolved[chosen] = True
-        members = np.flatnonzero(dissolved[labels]).astype(np.uint32)
-        region = restrict(self.objective, members)
-        fresh = self._polish(region, self._from_scratch(region))
-        child = named_after_members(labels)
-        child[members] = members[named_after_members(fresh)]
-        return renumber(child)[0]
+        if len(members) < self._places:
+            members.append(child)
+        elif worse := [index for index, member in enumerate(members) if member.value < child.value]:
+            closest = min(worse, key=lambda index: _distance(members[index].labels, child.labels))
+            members[closest] = child
 
 
 def _distance(one: Indices, other: Indices) -> int:

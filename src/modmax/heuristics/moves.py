@@ -1,119 +1,142 @@
-"""Kernels that improve a partition by moving one node at a time."""
+"""Improving a partition by moving one node at a time."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from modmax.core.arrays import Floats, Indices
+from modmax.core.arrays import Flags, Floats, Indices
 from modmax.core.jit import helper, kernel
-from modmax.core.objective import Objective, community_strength, expected
-from modmax.core.randomness import RandomState, permutation, uniform
+from modmax.core.objective import Objective, community_strength
+from modmax.core.randomness import RandomState, permutation
+from modmax.core.workers import LEAST_SHARED_ENTRIES
+from modmax.heuristics.run import Run
 
 # A move must gain this share of the terms in its gain. Less could be rounding, and never end.
 MIN_GAIN = 1e-12
+MAX_SWEEPS = 1000  # Far above any real run.
+# On a large graph, the last few moves are cheaper to make at the next level.
+NEGLIGIBLE_SHARE = 1e-4
+MAX_RUNS = 2048  # Nodes are shuffled in runs, which keeps memory access orderly.
+NODES_PER_CALL = 200_000
+
+
+class _State(NamedTuple):
+    labels: Indices
+    summed: Floats  # Each community's strength.
+    sizes: Indices
+    unused: Indices  # A stack of the empty communities, with its height in the last entry.
+    awake: Flags  # The nodes that may want to move. The last entry takes idle writes.
 
 
 @helper
-def _shift(summed: Floats, community: int, strength: Floats, node: int, sign: float) -> None:
+def shift(summed: Floats, community: int, strength: Floats, node: int, sign: float) -> None:
     summed[community, 0] += sign * strength[node, 0]
     summed[community, 1] += sign * strength[node, 1]
 
 
 @kernel
-def move_nodes(objective: Objective, labels: Indices, random: RandomState) -> int:
+def visiting_order(count: int, random: RandomState) -> Indices:
+    length = 1 + count // MAX_RUNS
+    order, size = np.empty(count, np.uint32), 0
+    for run in permutation((count + length - 1) // length, random):
+        for node in range(run * length, min((run + 1) * length, count)):
+            order[size], size = node, size + 1
+    return order
+
+
+def move_nodes(objective: Objective, labels: Indices, run: Run) -> int:
     """Move nodes to their best community, in place, until none wants to. Count the moves."""
-    indptr, indices, weights, strength, _, resolution, total = objective
-    count, factor = len(labels), resolution / total
-    summed = community_strength(strength, labels, count)
-    sizes = np.zeros(count, np.uint32)
-    for label in labels:
-        sizes[label] += 1
-    unused, n_unused = np.empty(count, np.uint32), 0
-    for label in range(count):
-        if sizes[label] == 0:
-            unused[n_unused] = label
-            n_unused += 1
-    weight_to, nearby = np.zeros(count, np.float64), np.empty(len(indices) + 1, np.uint32)
-    queue, settled = permutation(count, random), np.zeros(count, np.uint32)
-    head, waiting, moves = 0, count, 0
-    # The cap is far above any real run; it makes certain that rounding cannot cause a cycle.
-    while waiting and moves < 1000 * count:
-        node = queue[head]
-        head, waiting = head + 1 if head + 1 < count else 0, waiting - 1
-        settled[node] = 1
-        n_nearby = 0
-        for edge in range(indptr[node], indptr[node + 1]):
-            community = labels[indices[edge]]
-            nearby[n_nearby] = community
-            n_nearby += weight_to[community] == 0
-            weight_to[community] += weights[edge]
-
-        current = best = labels[node]
-        _shift(summed, current, strength, node, -1.0)
-        best_gain = weight_to[current] - factor * expected(strength, node, summed, current)
-        best_gain += MIN_GAIN * (strength[node, 0] + strength[node, 1] + abs(best_gain))
-        if best_gain < 0 and sizes[current] > 1:
-            best, best_gain = unused[n_unused - 1], 0.0
-        for index in range(n_nearby):
-            community = nearby[index]
-            gain = weight_to[community] - factor * expected(strength, node, summed, community)
-            weight_to[community] = 0.0
-            if gain > best_gain:
-                best, best_gain = community, gain
-        _shift(summed, best, strength, node, 1.0)
-        if best == current:
-            continue
-
-        labels[node] = best
-        moves += 1
-        n_unused -= sizes[best] == 0
-        sizes[best] += 1
-        sizes[current] -= 1
-        if sizes[current] == 0:
-            unused[n_unused] = current
-            n_unused += 1
-        for edge in range(indptr[node], indptr[node + 1]):
-            neighbour = indices[edge]
-            if settled[neighbour] and labels[neighbour] != best:
-                tail = head + waiting
-                queue[tail if tail < count else tail - count] = neighbour
-                settled[neighbour] = 0
-                waiting += 1
+    state, count = _start(objective, labels), len(labels)
+    order = visiting_order(count, run.random)
+    if len(objective.indices) < LEAST_SHARED_ENTRIES:
+        return _visit(objective, state, order, MAX_SWEEPS, False)
+    moves, latest = 0, count if state.unused[-1] == 0 else 0
+    for _ in range(MAX_SWEEPS):
+        n_awake = np.count_nonzero(state.awake)
+        awake_entries = n_awake * len(objective.indices) // count
+        # Moves are made one by one, so that threads cannot change them. But most visits end in
+        # no move, and threads can find those first.
+        if latest < 0.25 * n_awake and awake_entries > LEAST_SHARED_ENTRIES:
+            shares = np.array_split(order, run.workers.count)
+            run.workers.map(lambda nodes: _visit(objective, state, nodes, 1, True), shares)
+        latest = 0
+        for start in range(0, count, NODES_PER_CALL):
+            latest += _visit(objective, state, order[start : start + NODES_PER_CALL], 1, False)
+            if run.stop.due():
+                return moves + latest
+        moves += latest
+        if latest <= NEGLIGIBLE_SHARE * count:
+            break
     return moves
 
 
 @kernel
-def refine(objective: Objective, labels: Indices, random: RandomState) -> Indices:
-    """Split each community into connected parts, grown by merges that lose nothing.
+def _start(objective: Objective, labels: Indices) -> _State:
+    count = len(labels)
+    sizes, unused = np.zeros(count, np.uint32), np.zeros(count + 1, np.uint32)
+    for label in labels:
+        sizes[label] += 1
+    awake = np.zeros(count + 1, np.bool_)
+    for label in range(count):
+        awake[label] = True
+        if sizes[label] == 0:
+            unused[unused[count]] = label
+            unused[count] += 1
+    summed = community_strength(objective.strength, labels, count)
+    return _State(labels, summed, sizes, unused, awake)
 
-    A lone node picks among its gainful merges with some noise, so repeated runs see other parts.
+
+@kernel
+def _visit(
+    objective: Objective, state: _State, nodes: Indices, sweeps: int, only_look: bool
+) -> int:
+    """Sweep over the awake ones of `nodes`, and move each that gains. Count the moves.
+
+    With `only_look`, those that would move stay awake, and nothing else changes.
     """
     indptr, indices, weights, strength, _, resolution, total = objective
-    count, factor = len(labels), resolution / total
-    parts = np.empty(count, np.uint32)
-    for node in range(count):
-        parts[node] = node
-    summed = community_strength(strength, parts, count)
-    merged = np.zeros(count, np.uint32)
-    weight_to, nearby = np.zeros(count, np.float64), np.empty(len(indices) + 1, np.uint32)
-    for node in permutation(count, random):
-        if merged[node]:
-            continue
-        n_nearby = 0
-        for edge in range(indptr[node], indptr[node + 1]):
-            if labels[indices[edge]] == labels[node]:
-                part = parts[indices[edge]]
-                nearby[n_nearby] = part
-                n_nearby += weight_to[part] == 0
-                weight_to[part] += weights[edge]
-        best, best_gain = node, 0.0
-        for index in range(n_nearby):
-            part = nearby[index]
-            gain = weight_to[part] - factor * expected(strength, node, summed, part)
-            gain *= 1.0 + 0.3 * uniform(random)
-            weight_to[part] = 0.0
-            if gain > best_gain:
-                best, best_gain = part, gain
-        if best != node:
-            parts[node] = best
-            merged[best] = 1
-            _shift(summed, best, strength, node, 1.0)
-    return parts
+    labels, summed, sizes, unused, awake = state
+    count, factor, moves = len(labels), resolution / total, 0
+    weight_to, nearby = np.zeros(count, np.float64), np.empty(count + 1, np.uint32)
+    for _ in range(sweeps):
+        earlier_moves = moves
+        for node in nodes:
+            if not awake[node]:
+                continue
+            n_nearby = np.uint64(0)
+            for edge in range(indptr[node], indptr[node + 1]):
+                community = nearby[n_nearby] = labels[indices[edge]]
+                n_nearby += np.uint64(weight_to[community] == 0)
+                weight_to[community] += weights[edge]
+
+            current = best = labels[node]
+            out, into = factor * strength[node, 0], factor * strength[node, 1]
+            null = out * summed[current, 1] + into * summed[current, 0]
+            best_gain = weight_to[current] - null + 2 * out * strength[node, 1]
+            best_gain += MIN_GAIN * (strength[node, 0] + strength[node, 1] + null)
+            if best_gain < 0 and sizes[current] > 1:
+                best, best_gain = unused[unused[count] - 1], 0.0
+            for index in range(n_nearby):
+                community = nearby[index]
+                gain = (
+                    weight_to[community] - out * summed[community, 1] - into * summed[community, 0]
+                )
+                weight_to[community] = 0.0
+                best, best_gain = community if gain > best_gain else best, max(gain, best_gain)
+            awake[node] = only_look and best != current
+            if only_look or best == current:
+                continue
+
+            labels[node], moves = best, moves + 1
+            shift(summed, current, strength, node, -1.0)
+            shift(summed, best, strength, node, 1.0)
+            unused[count] -= sizes[best] == 0
+            sizes[best] += 1
+            sizes[current] -= 1
+            unused[unused[count]] = current
+            unused[count] += sizes[current] == 0
+            for edge in range(indptr[node], indptr[node + 1]):
+                awake[indices[edge] if labels[indices[edge]] != best else np.uint32(count)] = True
+        if moves == earlier_moves:
+            break
+    return moves

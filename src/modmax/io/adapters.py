@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from modmax.core.arrays import Floats, Integers
-from modmax.core.edges import Edges, is_symmetric_listing
+from modmax.core.arrays import Floats, Indices, identity
+from modmax.core.edges import Edges, is_symmetric_listing, ones
 from modmax.core.errors import InputError
 from modmax.core.graph import Graph, Reading, number_integers
 from modmax.core.names import name_key
@@ -65,8 +65,8 @@ def _number(names: Iterable[Hashable]) -> tuple[list[Hashable], dict[Hashable, i
     return nodes, {node: position for position, node in enumerate(nodes)}
 
 
-def _positions(names: Iterable[Hashable], position_of: dict[Hashable, int]) -> Integers:
-    return np.fromiter(map(position_of.__getitem__, names), np.int64)
+def _positions(names: Iterable[Hashable], position_of: dict[Hashable, int]) -> Indices:
+    return np.fromiter(map(position_of.__getitem__, names), np.uint32)
 
 
 def from_networkx(graph: Any, weight: str | None) -> Listing:
@@ -74,7 +74,7 @@ def from_networkx(graph: Any, weight: str | None) -> Listing:
     nodes, position_of = _number(graph)
     adjacency = dict(graph.adjacency())
     rows = [adjacency[node] for node in nodes]
-    sources = np.repeat(np.arange(len(nodes)), np.fromiter(map(len, rows), np.int64))
+    sources = np.repeat(identity(len(nodes)), np.fromiter(map(len, rows), np.int64))
     targets = _positions(chain.from_iterable(rows), position_of)
     attributes = list(chain.from_iterable(row.values() for row in rows))
     if graph.is_multigraph():
@@ -82,7 +82,7 @@ def from_networkx(graph: Any, weight: str | None) -> Listing:
         sources, targets = np.repeat(sources, repeats), np.repeat(targets, repeats)
         attributes = list(chain.from_iterable(keyed.values() for keyed in attributes))
     name = _weight_attribute(attributes, weight)
-    weights = np.ones(len(sources))
+    weights = ones(len(sources))
     if name is not None:
         values = [data.get(name, 1) for data in attributes]
         weights = _as_weights(values, nodes, sources, targets)
@@ -111,7 +111,7 @@ def _weight_attribute(attributes: list[Any], weight: str | None) -> Hashable:
 
 
 def _as_weights(
-    values: list[Any], nodes: Sequence[Hashable], sources: Integers, targets: Integers
+    values: list[Any], nodes: Sequence[Hashable], sources: Indices, targets: Indices
 ) -> Floats:
     weights: list[float] = []
     try:
@@ -163,7 +163,7 @@ def _from_array(array: np.ndarray, weight: str | None) -> Listing:
         return _from_rows(array.tolist(), weight)
     nodes, ends = number_integers(array[:, :2])
     weighted = array.shape[1] == 3 and weight is not None
-    weights = array[:, 2].astype(np.float64) if weighted else np.ones(len(array))
+    weights = array[:, 2].astype(np.float64) if weighted else ones(len(array))
     return Listing(nodes.tolist(), Edges(ends[:, 0], ends[:, 1], weights), None, Reading())
 
 
@@ -177,7 +177,7 @@ def _from_matrix(matrix: Any) -> Listing:
         )
     entries = coo_array(matrix, dtype=np.float64, copy=True).tocsr().tocoo()  # Adds up repeats.
     nodes = range(matrix.shape[0])
-    edges = Edges(entries.row.astype(np.int64), entries.col.astype(np.int64), entries.data)
+    edges = Edges(entries.row.astype(np.uint32), entries.col.astype(np.uint32), entries.data)
     edges = edges.select(edges.weights != 0)
     symmetric = is_symmetric_listing(edges) or (edges.sources == edges.targets).all()
     return Listing(nodes, edges, None if symmetric else True, Reading())

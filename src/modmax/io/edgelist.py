@@ -5,8 +5,8 @@ import re
 import numpy as np
 import polars as pl
 
-from modmax.core.arrays import Integers
-from modmax.core.edges import Edges
+from modmax.core.arrays import Indices
+from modmax.core.edges import Edges, ones
 from modmax.core.errors import InputError
 from modmax.core.graph import Reading, counted, number_integers
 from modmax.core.names import name_key
@@ -37,7 +37,7 @@ def parse_edge_list(text: str, weight: str | None, header: bool | None) -> Listi
     nodes, numbers = _number_nodes(table, ends)
 
     column = _weight_column(table, names, ends, weight)
-    weights, weight_name = np.ones(table.cells.height), None
+    weights, weight_name = ones(table.cells.height), None
     if column is not None:
         weights = parse_weights(table.cells.to_series(column), table.lines, table.separator)
         weight_name = f"column {names[column]!r}" if names else f"column {column + 1}"
@@ -113,7 +113,7 @@ def _refuse_matrix(table: Table, names: headers.Names | None) -> None:
         )
 
 
-def _number_nodes(table: Table, ends: tuple[int, int]) -> tuple[list[str], Integers]:
+def _number_nodes(table: Table, ends: tuple[int, int]) -> tuple[list[str], Indices]:
     """Return the names in order, and the (m, 2) positions of the edges' ends among them."""
     columns = [table.cells.to_series(end) for end in ends]
     for column in columns:
@@ -134,7 +134,7 @@ def _number_nodes(table: Table, ends: tuple[int, int]) -> tuple[list[str], Integ
         nodes = pl.Series(values).cast(pl.String).to_list()
     else:
         nodes = sorted(names.unique().to_list(), key=name_key)
-        numbers = names.cast(pl.Enum(nodes)).to_physical().to_numpy().astype(np.int64)
+        numbers = names.cast(pl.Enum(nodes)).to_physical().to_numpy().astype(np.uint32)
     return nodes, numbers.reshape(2, -1).T
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from modmax.core.edges import Edges
 from modmax.core.graph import Graph, Reading, build_graph
 
@@ -21,8 +19,8 @@ class Listing(NamedTuple):
     reading: Reading
 
     def unweighted(self) -> "Listing":
-        edges = self.edges._replace(weights=np.ones(len(self.edges.weights)))
-        return self._replace(edges=edges, reading=self.reading._replace(weight_name=None))
+        reading = self.reading._replace(weight_name=None)
+        return self._replace(edges=self.edges.unweighted(), reading=reading)
 
     def graph(self, directed: bool | None, simple: bool) -> Graph:
         """Build the graph, directed as the input declares unless `directed` says otherwise."""

@@ -48,8 +48,8 @@ def write_memberships(graph: Graph, columns: Mapping[str, Indices | Integers], p
     names = [f"'{name}" if _NEEDS_GUARD.match(name) else name for name in names]
     # Without a byte-order mark, Excel garbles anything beyond ASCII.
     encoding = "utf-8" if all(map(str.isascii, names)) else "utf-8-sig"
-    # A spreadsheet that splits at semicolons or tabs would start a cell in an unquoted name.
-    risky = any(";" in name or "\t" in name for name in names)
+    # Unquoted, these would start a new cell in some spreadsheets, or pass for a comment.
+    risky = any(";" in name or "\t" in name or name.startswith(("#", "%")) for name in names)
     with path.open("w", encoding=encoding, newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC if risky else csv.QUOTE_MINIMAL)
         writer.writerow(["node", *columns])

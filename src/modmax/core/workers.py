@@ -1,0 +1,56 @@
+"""Sharing the calls of a kernel among threads."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+# Waking a thread takes about as long as visiting this many entries of an adjacency.
+LEAST_SHARED_ENTRIES = 60_000
+
+
+class Workers:
+    """Callers must cut up their work so that its result does not depend on `count`."""
+
+    def __init__(self, count: int = 1, pool: ThreadPoolExecutor | None = None) -> None:
+        self.count, self._pool = count, pool
+
+    @staticmethod
+    @contextmanager
+    def start(threads: int) -> Iterator["Workers"]:
+        with ThreadPoolExecutor(max(threads - 1, 1), "modmax") as pool:
+            yield Workers(threads, pool if threads > 1 else None)
+
+    def can_share(self, entries: int) -> bool:
+        return self.count > 1 and entries >= LEAST_SHARED_ENTRIES
+
+    def spans(self, before: np.ndarray) -> list[tuple[int, int]]:
+        """Cut a range evenly, given the work before each item and, last, that of all."""
+        count = min(self.count, 1 + 2 * int(before[-1]) // LEAST_SHARED_ENTRIES)
+        targets = (np.arange(1, count) * (before[-1] / count)).astype(before.dtype)
+        return list(pairwise([0, *np.searchsorted(before, targets).tolist(), len(before) - 1]))
+
+    def map(self, function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+        """Apply a function to the items. The calling thread takes its share."""
+        outcomes: dict[int, Outcome] = {}
+        waiting = iter(range(len(items)))
+
+        def work() -> None:
+            for index in waiting:
+                outcomes[index] = function(items[index])
+
+        helpers = range(min(self.count, len(items)) - 1)
+        futures = [self._pool.submit(work) for _ in helpers] if self._pool else []
+        work()
+        for future in futures:
+            future.result()
+        return [outcomes[index] for index in range(len(items))]
+
+
+ALONE = Workers()

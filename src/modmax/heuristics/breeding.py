@@ -1,0 +1,64 @@
+"""Making a new partition: from scratch, from two parents, or by changing one."""
+
+import random
+
+import numpy as np
+
+from modmax.core.arrays import Indices
+from modmax.core.labels import coarsen, common_pieces, compact, named_after_members, renumber
+from modmax.core.objective import Objective, aggregate, restrict, value_of
+from modmax.core.stop import Stop
+from modmax.heuristics.leiden import leiden
+from modmax.heuristics.run import Run
+
+FRESH_STARTS = 3  # On the small graph that a recombination leaves.
+MAX_DISSOLVED = 6
+
+
+class Breeder:
+    """It has its own random numbers, so that threads cannot change its children."""
+
+    def __init__(self, seed: int, stop: Stop) -> None:
+        self.choices = random.Random(seed)
+        self._run = Run(np.array([seed], np.uint64), stop)
+
+    def polished(self, objective: Objective, start: Indices | None, iterations: int = 1) -> Indices:
+        return leiden(objective, self._run, start, iterations).labels
+
+    def fresh(self, objective: Objective) -> Indices:
+        """Start at a nearby resolution, whose splits and merges the true one would not try."""
+        resolution = objective.resolution * 2 ** self.choices.uniform(-0.5, 0.5)
+        return self.polished(objective._replace(resolution=resolution), None)
+
+    def recombined(self, objective: Objective, one: Indices, other: Indices) -> Indices:
+        """Contract what both parents agree on, and search the rest. It is no worse than `one`."""
+        pieces, count = common_pieces(objective, one, other)
+        coarse = aggregate(objective, pieces, count)
+        starts = [coarsen(one, pieces, count), *(self.fresh(coarse) for _ in range(FRESH_STARTS))]
+        children = [self.polished(coarse, start) for start in starts]
+        return max(children, key=lambda child: value_of(coarse, child))[pieces]
+
+    def mutated(self, objective: Objective, labels: Indices) -> Indices:
+        """Dissolve a few adjacent communities, and partition their nodes afresh."""
+        members = self._adjacent_communities(objective, labels)
+        region = restrict(objective, members)
+        replacement = self.polished(region, self.fresh(region))
+        if self.choices.random() < 0.5:
+            replacement = self.recombined(region, replacement, compact(labels[members]))
+        child = named_after_members(labels)
+        child[members] = members[named_after_members(replacement)]
+        return renumber(child)[0]
+
+    def _adjacent_communities(self, objective: Objective, labels: Indices) -> Indices:
+        """Return the nodes of the communities that a random walk passes through."""
+        indptr, indices, pick = objective.indptr, objective.indices, self.choices.randrange
+        node, wanted = indices[pick(len(indices))], self.choices.randint(2, MAX_DISSOLVED)
+        visited = {int(labels[node])}
+        for _ in range(50 * wanted):
+            node = indices[pick(int(indptr[node]), int(indptr[node + 1]))]
+            visited.add(int(labels[node]))
+            if len(visited) == wanted:
+                break
+        is_dissolved = np.zeros(len(labels), np.bool_)
+        is_dissolved[list(visited)] = True
+        return np.flatnonzero(is_dissolved[labels]).astype(np.uint32)

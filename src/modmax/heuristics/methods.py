@@ -1,0 +1,63 @@
+"""The heuristics by name."""
+
+import math
+from collections.abc import Callable
+from importlib import import_module
+from typing import NamedTuple
+
+from modmax.core.errors import InputError
+from modmax.core.graph import Graph
+from modmax.heuristics.run import Found
+
+
+class Method(NamedTuple):
+    name: str
+    options: tuple[str, ...] = ()  # Those that not every method takes.
+    has_directed_form: bool = True
+    max_nodes: float = math.inf
+    max_edges: float = math.inf
+    time_limit: float = math.inf  # Unless the caller gives one.
+
+    @property
+    def function(self) -> Callable[..., Found]:
+        """Imported on first use, since even declaring a kernel takes time."""
+        module = self.name.replace("-", "_")
+        return getattr(import_module(f"modmax.heuristics.{module}"), module)  # type: ignore[no-any-return]
+
+    def check_size(self, graph: Graph) -> None:
+        limits = (graph.n_nodes, self.max_nodes, "nodes"), (graph.n_edges, self.max_edges, "edges")
+        for size, limit, what in limits:
+            if size > limit:
+                raise InputError(
+                    f"{self.name} takes at most {limit:,} {what}, and this graph has {size:,}. "
+                    "Use leiden or memetic, or paris for a dendrogram."
+                )
+
+
+METHODS = {
+    method.name: method
+    for method in (
+        Method("cnm", ("n_communities",)),
+        Method("louvain", ("start",)),
+        Method("leicht-newman"),
+        Method("combo", max_nodes=10_000),
+        Method("belief", has_directed_form=False),
+        Method("paris", ("n_communities",)),
+        Method("leiden", ("start", "iterations")),
+        Method("edmot", has_directed_form=False),
+        Method("girvan-newman", ("n_communities", "first_peak"), False, max_edges=10_000),
+        Method("memetic", ("start",), time_limit=60.0),
+    )
+}
+
+
+def method_named(name: object, options: list[str]) -> Method:
+    """Return a method, if it exists and takes these options."""
+    method = METHODS.get(str(name).lower().replace("_", "-"))
+    if method is None:
+        raise InputError(f"there is no method {name!r}. Choose from: {', '.join(METHODS)}")
+    for option in options:
+        if option not in method.options:
+            takers = ", ".join(other.name for other in METHODS.values() if option in other.options)
+            raise InputError(f"{method.name} has no option {option}. These have it: {takers}")
+    return method

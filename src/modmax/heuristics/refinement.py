@@ -1,0 +1,103 @@
+"""Leiden's refinement: cutting each community into well-connected parts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from modmax.core.arrays import Floats, Indices, identity
+from modmax.core.jit import kernel
+from modmax.core.labels import renumber
+from modmax.core.objective import Objective, entries_before, group_by
+from modmax.core.randomness import scramble
+from modmax.heuristics.moves import shift, visiting_order
+from modmax.heuristics.run import Run
+
+NOISE = 0.3  # In the choice among gainful merges, so that each iteration sees other parts.
+
+
+class _Parts(NamedTuple):
+    """Each part is named after its first node. Communities use disjoint entries."""
+
+    part_of: Indices
+    summed: Floats
+    outward: Floats  # The weight to the rest of the community; -1 while the part is one node.
+
+
+def refine(objective: Objective, labels: Indices, count: int, run: Run) -> tuple[Indices, int]:
+    """Label and count the parts of `count` communities."""
+    order = visiting_order(len(labels), run.random)
+    starts, positions = group_by(labels.take(order), count)
+    members = order.take(positions)
+    parts = _Parts(identity(len(labels)), objective.strength.copy(), np.full(len(labels), -1.0))
+    spans = [(0, count)]
+    if run.workers.can_share(len(objective.indices)):
+        spans = run.workers.spans(entries_before(objective.indptr, starts, members))
+    run.workers.map(
+        lambda span: _grow(
+            objective, labels, members, starts[span[0] : span[1] + 1], parts, run.random
+        ),
+        spans,
+    )
+    return renumber(parts.part_of)
+
+
+@kernel
+def _grow(
+    objective: Objective,
+    labels: Indices,
+    members: Indices,
+    starts: Indices,
+    parts: _Parts,
+    random: np.ndarray,
+) -> None:
+    """Let each node that is still alone join a well-connected part of its community, if it gains.
+
+    A part is well connected when it would not gain by leaving the community. After the moves,
+    every single node is.
+    """
+    indptr, indices, weights, strength, _, resolution, total = objective
+    part_of, summed, outward = parts
+    factor, elsewhere = resolution / total, np.uint32(len(labels))
+    weight_to, nearby = np.zeros(len(labels) + 1, np.float64), np.empty(len(labels) + 2, np.uint32)
+    for group in range(len(starts) - 1):
+        all_out = all_in = 0.0
+        for member in range(starts[group], starts[group + 1]):
+            all_out += strength[members[member], 0]
+            all_in += strength[members[member], 1]
+        for member in range(starts[group], starts[group + 1]):
+            node = members[member]
+            if outward[node] >= 0:
+                continue
+            label, n_nearby = labels[node], np.uint64(0)
+            weight_to[elsewhere] = 1.0  # So that it is never listed.
+            for edge in range(indptr[node], indptr[node + 1]):
+                part = part_of[indices[edge]]
+                part = nearby[n_nearby] = part if labels[indices[edge]] == label else elsewhere
+                n_nearby += np.uint64(weight_to[part] == 0)
+                weight_to[part] += weights[edge]
+
+            best, best_gain, best_weight, inward = node, 0.0, 0.0, 0.0
+            for index in range(n_nearby):
+                part = nearby[index]
+                weight, out, into = weight_to[part], summed[part, 0], summed[part, 1]
+                weight_to[part], inward = 0.0, inward + weight
+                gain = weight - factor * (strength[node, 0] * into + strength[node, 1] * out)
+                noise = scramble(
+                    random[0] + np.uint64(node) * np.uint64(elsewhere) + np.uint64(part)
+                )
+                gain *= 1.0 + NOISE * 2.0**-32 * np.uint32(noise)
+                null = factor * (out * (all_in - into) + into * (all_out - out))
+                if (gain > best_gain) & (
+                    (outward[part] < 0) | (outward[part] >= null * (1 - 1e-9))
+                ):
+                    best, best_gain, best_weight = part, gain, weight
+            if best == node:
+                continue
+            if outward[best] < 0:
+                linked = 0.0
+                for edge in range(indptr[best], indptr[best + 1]):
+                    linked += weights[edge] * (labels[indices[edge]] == label)
+                outward[best] = linked
+            outward[best] = max(outward[best] + inward - 2 * best_weight, 0.0)
+            part_of[node] = best
+            shift(summed, best, strength, node, 1.0)

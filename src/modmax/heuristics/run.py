@@ -1,0 +1,28 @@
+"""What every heuristic is given, and what it gives back."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from modmax.core.arrays import Floats, Indices
+from modmax.core.randomness import RandomState
+from modmax.core.stop import Stop
+from modmax.core.workers import ALONE, Workers
+
+
+class Run(NamedTuple):
+    random: RandomState
+    stop: Stop
+    workers: Workers = ALONE
+    report: Callable[[str], None] = lambda _text: None  # Told how far a long run has come.
+
+
+class Found(NamedTuple):
+    """A partition, whose communities need not be connected, and what else the method knows."""
+
+    labels: Indices
+    levels: tuple[Indices, ...] = ()  # Each maps the previous level's communities to its own.
+    merges: np.ndarray | None = None  # (k, 2): a node of each of the clusters that a step unites.
+    heights: Floats | None = None
+    note: str | None = None
