@@ -48,7 +48,7 @@ def compare(method, options):
     limit = options.time_limit / 2 if method == "memetic" else None
     detect = partial(modmax.detect, method=method, threads=options.threads, time_limit=limit)
     detect(networkx.powerlaw_cluster_graph(300, 3, 0.5, seed=0), time_limit=1)  # Loads kernels.
-    leads, excesses = [], []
+    leads, slow_leads, excesses = [], [], []
     for name, graph in networks.each(options):
         seconds, modularity = measure(
             lambda seed, graph=graph: detect(graph, seed=seed),
@@ -57,14 +57,18 @@ def compare(method, options):
         )
         if peer := fastest_peer(method, graph, options):
             leads.append(peer[0] / seconds)
+            slow_leads += leads[-1:] if peer[0] > 0.1 else []
             excesses.append(modularity - peer[1])
             networks.print_row(
                 name, graph.n_edges, f"{seconds:.4f}", f"{modularity:.6f}",
                 peer[2], f"{peer[0]:.4f}", f"{peer[1]:.6f}", f"{leads[-1]:.1f}x",
             )  # fmt: skip
+    if not leads:
+        raise SystemExit(f"No peer of {method} ran. See docs/benchmarks.md for what to install.")
     as_good = sum(excess > -1e-9 for excess in excesses)
     print(f"\n{method}: {networks.describe_ratios(leads)}.", end=" ")
     print(f"Mean Q {statistics.mean(excesses):+.5f} beside the peer's, and as good on {as_good}.")
+    print(f"Where the peer took over 0.1 s: {networks.describe_ratios(slow_leads)}.")
 
 
 def main():

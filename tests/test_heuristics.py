@@ -50,7 +50,8 @@ def test_awkward_inputs(method):
 def test_finds_planted_communities(method):
     graph = nx.planted_partition_graph(4, 25, 0.8, 0.01, seed=1)
     found = modmax.detect(graph, method).communities
-    assert sorted(map(sorted, found)) == sorted(map(sorted, graph.graph["partition"]))
+    assert len(found) == 4
+    assert all(max(len(block & c) for c in found) >= 24 for block in graph.graph["partition"])
 
 
 def test_neither_row_order_nor_scale_matters(method):

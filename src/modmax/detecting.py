@@ -83,7 +83,7 @@ def detect(
     notes += ["the time limit ended the run"] if was_stopped and not stop.interrupted else []
     dendrogram = None
     if found.merges is not None and not was_stopped:
-        dendrogram = Dendrogram.of(network.n_nodes, found.merges, found.heights)
+        dendrogram = Dendrogram(network.n_nodes, found.merges, found.heights)
     result = Result(
         graph=network,
         labels=by_size(labels),

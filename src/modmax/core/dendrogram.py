@@ -11,32 +11,33 @@ from modmax.core.labels import after_merges, root_of
 
 
 class Dendrogram(NamedTuple):
-    """Merges from single nodes to one cluster, each given by a node of either side."""
+    """Merges from single nodes to components, each given by a node of either side."""
 
+    n_nodes: int
     merges: Indices
-    heights: Floats
+    heights: Floats | None  # If None, a merge's height is its rank.
 
-    @staticmethod
-    def of(count: int, merges: Indices, heights: Floats | None) -> "Dendrogram":
-        """Complete the merges by joining components, above all else. Heights default to ranks."""
+    def _completed(self) -> tuple[Indices, Floats]:
+        """Return the merges and heights, with the components joined above all else."""
+        count, merges, heights = self
         heights = np.arange(1.0, len(merges) + 1) if heights is None else heights
         _, firsts = np.unique(after_merges(count, merges), return_index=True)
         joins = np.column_stack([firsts[:-1], firsts[1:]]).astype(np.uint32)
         top = np.full(len(joins), 1.1 * heights.max(initial=1.0))
-        return Dendrogram(np.concatenate([merges, joins]), np.concatenate([heights, top]))
+        return np.concatenate([merges, joins]), np.concatenate([heights, top])
 
     def cut(self, n_communities: int) -> Indices:
-        count = len(self.merges) + 1
+        count = self.n_nodes
         if n_communities > count:
             raise InputError(
                 f"cannot make {n_communities} communities of {count} nodes. Ask for fewer."
             )
-        return after_merges(count, self.merges[: count - n_communities])
+        return after_merges(count, self._completed()[0][: count - n_communities])
 
     def linkage(self) -> Floats:
-        matrix = np.empty((len(self.merges), 4))
-        _fill(matrix, self.merges, identity(2 * len(self.merges) + 1))
-        matrix[:, 2] = self.heights
+        matrix = np.empty((self.n_nodes - 1, 4))
+        merges, matrix[:, 2] = self._completed()
+        _fill(matrix, merges, identity(2 * self.n_nodes - 1))
         return matrix
 
 

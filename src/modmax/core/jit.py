@@ -44,6 +44,7 @@ _CACHE_FOLDER = _cache_folder()
 
 def _compile(function: Function, **options: Any) -> Function:
     # Numba reads the folder at decoration; other libraries' kernels must keep their own.
+    options = {"_nrt": True} | options  # Or a callee would inherit the setting of its caller.
     previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
     try:
         decorate = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
@@ -63,8 +64,17 @@ def inexact_kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Compile a function that only kernels call. It is cached as a part of them."""
-    return _compile(function, no_cpython_wrapper=True, forceinline=True)
+    """Compile a function that only kernels call, and that neither makes nor returns an array.
+
+    It is cached as a part of its callers. It counts no references, which would cost more than
+    most helpers' own work.
+    """
+    return _compile(function, no_cpython_wrapper=True, forceinline=True, _nrt=False)
+
+
+def allocating_helper(function: Function) -> Function:
+    """Compile a function that only kernels call, and that returns new arrays."""
+    return _compile(function, no_cpython_wrapper=True)
 
 
 class _CompileClock(event.Listener):  # type: ignore[misc]

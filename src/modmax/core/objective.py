@@ -16,7 +16,7 @@ import numpy as np
 from modmax.core.arrays import Floats, Indices, Links, identity, sum_by
 from modmax.core.errors import InputError
 from modmax.core.graph import Graph
-from modmax.core.jit import helper, kernel
+from modmax.core.jit import allocating_helper, helper, kernel
 from modmax.core.workers import ALONE, Workers
 
 
@@ -114,7 +114,7 @@ def expected(left: Floats, i: int, right: Floats, j: int) -> float:
     return float(left[i, 0] * right[j, 1] + left[i, 1] * right[j, 0])
 
 
-@helper
+@allocating_helper
 def community_strength(strength: Floats, labels: Indices, count: int) -> Floats:
     """Add up the rows of `strength` by label."""
     summed = np.zeros((count, 2), np.float64)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modmax.core.arrays import Indices
-from modmax.core.jit import helper
+from modmax.core.jit import allocating_helper, helper
 
 RandomState = NDArray[np.uint64]
 
@@ -29,7 +29,7 @@ def uniform(state: RandomState) -> float:
     return float(scramble(state[0]) >> np.uint64(11)) * 2.0**-53
 
 
-@helper
+@allocating_helper
 def permutation(count: int, state: RandomState) -> Indices:
     """Draw an order of 0, ..., count - 1."""
     order = np.zeros(count, np.uint32)

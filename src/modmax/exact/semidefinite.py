@@ -7,7 +7,7 @@ projection onto that cone. Rows and columns are scaled by a power of the cluster
 import numpy as np
 
 from modmax.core.arrays import Floats
-from modmax.core.jit import helper, inexact_kernel
+from modmax.core.jit import allocating_helper, inexact_kernel
 from modmax.exact.rows import Terms
 from modmax.exact.subproblem import Block, Pairs, Subproblem
 from modmax.exact.sweeps import Ascent, clip, sweep
@@ -70,7 +70,7 @@ def _alternate(
     return values, vectors
 
 
-@helper
+@allocating_helper
 def _positive_part(values: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     size, rank = len(values), 1
     while rank < size and values[size - 1 - rank] > 0:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modmax.core.arrays import Floats, Indices, Links
-from modmax.core.jit import helper, inexact_kernel
+from modmax.core.jit import allocating_helper, helper, inexact_kernel
 from modmax.core.randomness import RandomState, permutation, uniform
 from modmax.exact.rows import Rows
 
@@ -59,7 +59,7 @@ def _slot(table: _Table, i: int, j: int) -> np.uint64:
     return np.uint64((i * table.n_nodes + j) & (len(table.slots) - 1))
 
 
-@helper
+@allocating_helper
 def _tabulate(support: Links) -> _Table:
     count, n_slots = len(support.indptr) - 1, 1
     while n_slots < count * count and n_slots < MAX_TABLE_BYTES:

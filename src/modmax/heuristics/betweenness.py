@@ -12,7 +12,7 @@ from modmax.heuristics.run import Run
 
 # Sources are summed in batches that do not depend on the threads, and so neither does rounding.
 BATCHES_PER_WAVE = 8
-LEAST_BATCH_ENTRIES, MOST_BATCH_ENTRIES = 150_000, 30_000_000
+LEAST_BATCH_ENTRIES, MOST_BATCH_ENTRIES = 50_000, 30_000_000
 
 
 class Paths(NamedTuple):
@@ -44,14 +44,14 @@ def betweenness(paths: Paths, sources: Indices, n_entries: int, run: Run) -> Flo
     """
     work = len(sources) * n_entries
     count = max(min(work // LEAST_BATCH_ENTRIES, BATCHES_PER_WAVE), work // MOST_BATCH_ENTRIES, 1)
-    count -= count % 2 * (count > 1)
+    count = min(count, 2) if work < 20 * LEAST_BATCH_ENTRIES else count - count % 2
     batches = [sources[start::count].copy() for start in range(min(count, len(sources)))]
     total = np.zeros(len(paths.first))
     for wave in range(0, len(batches), BATCHES_PER_WAVE):
         if wave:
             run.report(f"{wave / len(batches):.0%} of the shortest paths")
         for counts in run.workers.map(
-            lambda batch: 0.0 if run.stop.due() else _count_paths(paths, batch, len(sources)),
+            lambda batch: 0.0 if run.stop.due() else count_paths(paths, batch, len(sources)),
             batches[wave : wave + BATCHES_PER_WAVE],
         ):
             total += counts
@@ -61,7 +61,8 @@ def betweenness(paths: Paths, sources: Indices, n_entries: int, run: Run) -> Flo
 
 
 @kernel
-def _count_paths(paths: Paths, sources: Indices, n_reachable: int) -> Floats:
+def count_paths(paths: Paths, sources: Indices, n_reachable: int) -> Floats:
+    """Do the work of `betweenness` for some sources, which reach at most `n_reachable` nodes."""
     starts, ends, neighbours, edges = paths.starts, paths.ends, paths.neighbours, paths.edges
     count, one = len(ends), np.uint64(1)
     counts = np.zeros(len(paths.first), np.float64)

@@ -11,7 +11,7 @@ from modmax.core.objective import Objective, community_strength, expected, group
 from modmax.core.randomness import RandomState, uniform
 from modmax.heuristics.run import Found, Run
 
-RANDOM_SPLITS = 3
+RANDOM_SPLITS = 6
 PATIENCE = 60  # Flips without a new best, after which a pass ends.
 LEAST_GAIN = 1e-10  # In modularity.
 
@@ -107,8 +107,8 @@ def _update_offers(
                     other = labels[indices[edge]]
                     gain += weights[edge] * (int(other == target) - int(other == label))
                 source.base[index] = gain
-            for attempt in range(RANDOM_SPLITS if target == count else 2):
-                share = 0.5 if target == count else float(attempt)
+            for attempt in range(RANDOM_SPLITS if target == count else 3):
+                share = 0.5 if target == count else attempt / 2
                 gain = _search(objective, labels, source, share, random)
                 if gain > offers.gains[label]:
                     offers.gains[label], offers.destinations[label] = gain, target

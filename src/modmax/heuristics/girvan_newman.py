@@ -1,13 +1,27 @@
 """Division by edge betweenness (Girvan and Newman, 2002)."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from modmax.core.arrays import Floats, Indices, identity
-from modmax.core.jit import kernel
-from modmax.core.labels import connected_components
+from modmax.core.jit import allocating_helper, kernel
+from modmax.core.labels import after_merges, connected_components
 from modmax.core.objective import Objective, value_of
-from modmax.heuristics.betweenness import Paths, betweenness
+from modmax.heuristics.betweenness import LEAST_BATCH_ENTRIES, Paths, betweenness, count_paths
 from modmax.heuristics.run import Found, Run
+
+LEAST_SHARED_WORK = 2 * LEAST_BATCH_ENTRIES
+REMOVALS_PER_CALL = 500
+
+
+class _Division(NamedTuple):
+    """The components as they stand. The arrays by level are indexed by the number of them."""
+
+    scores: Floats  # Each edge's betweenness per weight, or -1 once it is removed.
+    labels: Indices
+    splits: Indices  # By level: the two nodes whose edge was the last between the new parts.
+    values: Floats  # By level; minus infinity for those that were not reached.
 
 
 def girvan_newman(objective: Objective, run: Run, *, first_peak: bool = False) -> Found:
@@ -15,28 +29,56 @@ def girvan_newman(objective: Objective, run: Run, *, first_peak: bool = False) -
 
     With `first_peak`, stop at the first split that does not raise the modularity.
     """
-    paths = Paths.of(objective)
-    labels, count = connected_components(objective)
-    best, best_value = labels.copy(), value_of(objective, labels)
-    scores = betweenness(paths, identity(len(labels)), len(objective.indices), run) / paths.weights
-    splits = []
-    for removed in range(len(scores)):
-        if run.stop.due():
+    paths, count = Paths.of(objective), objective.n_nodes
+    labels, first_level = connected_components(objective)
+    division = _Division(
+        scores=betweenness(paths, identity(count), len(objective.indices), run) / paths.weights,
+        labels=labels,
+        splits=np.zeros((count + 1, 2), np.uint32),
+        values=np.full(count + 2, -np.inf),
+    )
+    division.values[first_level], level = value_of(objective, labels), first_level
+    while level < count and not run.stop.due():
+        run.report(f"split into {level:,} of {count:,}")
+        level, stale, n_entries = _remove_edges(objective, paths, division, level)
+        if len(stale):
+            _rescore(paths, division.scores, stale, betweenness(paths, stale, n_entries, run))
+        if first_peak and (np.diff(division.values[first_level : level + 1]) <= 0).any():
             break
-        run.report(f"{removed:,} of {len(scores):,} edges removed")
-        edge, affected, n_first, n_entries = _remove_top(paths, scores)
-        if n_first < len(affected):
-            labels[affected[:n_first]], count = count, count + 1
-            splits.append((paths.first[edge], paths.second[edge]))
-            if (value := value_of(objective, labels)) > best_value + 1e-12 * objective.total:
-                best, best_value = labels.copy(), value
-            elif first_peak:
-                return Found(best)
-        _rescore(paths, scores, affected, betweenness(paths, affected, n_entries, run))
-    return Found(best, merges=np.array(splits[::-1], np.uint32).reshape(-1, 2))
+    best = int(division.values.argmax())
+    if first_peak:
+        best = first_level + int((np.diff(division.values[first_level : level + 2]) <= 0).argmax())
+    undone = division.splits[level:first_level:-1].copy()
+    labels = after_merges(level, labels[undone[: level - best]])[labels]
+    return Found(labels, merges=undone if level == count else None)
 
 
 @kernel
+def _remove_edges(
+    objective: Objective, paths: Paths, division: _Division, level: int
+) -> tuple[int, Indices, int]:
+    """Remove some edges, and return the level.
+
+    It stops early at a component that threads should rescore, and returns its nodes and size too.
+    """
+    scores, labels, splits, values = division
+    for _ in range(REMOVALS_PER_CALL):
+        edge, affected, n_first, n_entries = _remove_top(paths, scores)
+        if n_first < len(affected):
+            for node in affected[:n_first]:
+                labels[node] = level
+            level += 1
+            splits[level, 0], splits[level, 1] = paths.first[edge], paths.second[edge]
+            values[level] = value_of(objective, labels)
+        if n_entries * len(affected) >= LEAST_SHARED_WORK:
+            return level, affected, n_entries
+        _rescore(paths, scores, affected, count_paths(paths, affected, len(affected)))
+        if level == len(labels):
+            break
+    return level, labels[:0], 0
+
+
+@allocating_helper
 def _remove_top(paths: Paths, scores: Floats) -> tuple[int, Indices, int, int]:
     """Remove the first edge of highest score, ignoring differences that rounding could make.
 

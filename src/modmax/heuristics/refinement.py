@@ -8,11 +8,8 @@ from modmax.core.arrays import Floats, Indices, identity
 from modmax.core.jit import kernel
 from modmax.core.labels import renumber
 from modmax.core.objective import Objective, entries_before, group_by
-from modmax.core.randomness import scramble
 from modmax.heuristics.moves import shift, visiting_order
 from modmax.heuristics.run import Run
-
-NOISE = 0.3  # In the choice among gainful merges, so that each iteration sees other parts.
 
 
 class _Parts(NamedTuple):
@@ -33,9 +30,7 @@ def refine(objective: Objective, labels: Indices, count: int, run: Run) -> tuple
     if run.workers.can_share(len(objective.indices)):
         spans = run.workers.spans(entries_before(objective.indptr, starts, members))
     run.workers.map(
-        lambda span: _grow(
-            objective, labels, members, starts[span[0] : span[1] + 1], parts, run.random
-        ),
+        lambda span: _grow(objective, labels, members, starts[span[0] : span[1] + 1], parts),
         spans,
     )
     return renumber(parts.part_of)
@@ -48,12 +43,11 @@ def _grow(
     members: Indices,
     starts: Indices,
     parts: _Parts,
-    random: np.ndarray,
 ) -> None:
     """Let each node that is still alone join a well-connected part of its community, if it gains.
 
-    A part is well connected when it would not gain by leaving the community. After the moves,
-    every single node is.
+    It takes the best such part; the random order of the nodes gives the variety. A part is well
+    connected when it would not gain by leaving the community. After the moves, every node is.
     """
     indptr, indices, weights, strength, _, resolution, total = objective
     part_of, summed, outward = parts
@@ -82,10 +76,6 @@ def _grow(
                 weight, out, into = weight_to[part], summed[part, 0], summed[part, 1]
                 weight_to[part], inward = 0.0, inward + weight
                 gain = weight - factor * (strength[node, 0] * into + strength[node, 1] * out)
-                noise = scramble(
-                    random[0] + np.uint64(node) * np.uint64(elsewhere) + np.uint64(part)
-                )
-                gain *= 1.0 + NOISE * 2.0**-32 * np.uint32(noise)
                 null = factor * (out * (all_in - into) + into * (all_out - out))
                 if (gain > best_gain) & (
                     (outward[part] < 0) | (outward[part] >= null * (1 - 1e-9))
