@@ -17,25 +17,25 @@ import modmax
 from modmax.core.fractions import as_decimal
 from modmax.core.objective import objective_of
 from modmax.core.stop import Stop
-from modmax.exact import ip
+from modmax.exact import highs, ip
 from modmax.exact.part import grid_step
 from modmax.exact.settings import Settings
 
 
-def run_ip(graph, resolution, time_limit, pipe):
+def run_ip(graph, resolution, pipe):
     """The reference program on HiGHS. Finding its separators is not timed."""
     objective = objective_of(graph, resolution)
     program, start = (
         ip.build_program(objective, Stop()),
         ip.fallback(objective, Settings(0, 1, Stop())),
     )
-    step, stop = grid_step(graph, as_decimal(resolution)), Stop(time_limit)
+    step = grid_step(graph, as_decimal(resolution))
     pipe.send("started")
-    answer = ip.solve_program(objective, program, step, stop, lambda *_: False, start)
+    answer = ip.solve_program(objective, program, step, start, lambda *_: False, highs.run_here)
     return answer.modularity if answer.is_proven else None
 
 
-def run_igraph(graph, resolution, _time_limit, pipe):
+def run_igraph(graph, resolution, pipe):
     converted, weights = networks.to_igraph(graph)
     if resolution != 1:
         raise modmax.InputError("igraph's Python interface has no resolution here")
@@ -46,9 +46,9 @@ def run_igraph(graph, resolution, _time_limit, pipe):
 PEERS = {"ip": run_ip, "igraph": run_igraph}
 
 
-def _in_child(peer, graph, resolution, time_limit, pipe):
+def _in_child(peer, graph, resolution, pipe):
     try:
-        pipe.send(PEERS[peer](graph, resolution, time_limit, pipe))
+        pipe.send(PEERS[peer](graph, resolution, pipe))
     except modmax.InputError:
         pipe.send(None)
 
@@ -56,9 +56,7 @@ def _in_child(peer, graph, resolution, time_limit, pipe):
 def time_peer(peer, graph, resolution, time_limit):
     """Return the peer's seconds and maximum, or (inf, None). A child process enforces the limit."""
     ours, theirs = multiprocessing.Pipe()
-    child = multiprocessing.Process(
-        target=_in_child, args=(peer, graph, resolution, time_limit, theirs)
-    )
+    child = multiprocessing.Process(target=_in_child, args=(peer, graph, resolution, theirs))
     child.start()
     theirs.close()
     try:

@@ -23,6 +23,11 @@ def test_separators_separate_and_are_smallest(seed):
         assert not nx.has_path(nx.restricted_view(without_edge, separator, []), i, j)
 
 
+def test_a_program_large_enough_for_its_own_process():
+    result = modmax.solve("example:lesmis", engine="ip")
+    assert (result.status, result.modularity) == ("optimal", pytest.approx(0.5600084))
+
+
 @pytest.mark.parametrize("suffix", [".lp", ".mps"])
 def test_exported_program_has_the_maximum_modularity_as_its_optimum(suffix, tmp_path):
     path = tmp_path / f"karate{suffix}"

@@ -143,7 +143,8 @@ def export_ip(
 
     Column `x_i_j` is 1 when the nodes at positions i and j of `Graph.nodes` are apart.
     """
-    from modmax.exact.ip import build_program, write_program
+    from modmax.exact.highs import write_program
+    from modmax.exact.ip import build_program
 
     target = check_output(path, (".lp", ".mps"))
     network = as_graph(graph, weight=weight, directed=directed, simple=simple)

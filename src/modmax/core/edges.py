@@ -8,6 +8,8 @@ import numpy as np
 from modmax.core.arrays import Floats, Indices, Integers, Links, concatenated
 from modmax.core.errors import InputError
 
+HUGE_ENTRIES = 8_000_000
+
 
 def ones(count: int) -> Floats:
     """Return weights of 1 that take no memory."""
@@ -71,7 +73,9 @@ def merge_repeats(edges: Edges) -> Edges:
         sums = _add_runs(weights[repeated], keys[repeated], np.flatnonzero(is_first[repeated]))
         keys, weights = keys[is_first], weights[is_first]
         weights[repeated[is_first]] = sums
-    return Edges((keys >> 32).astype(np.uint32), keys.astype(np.uint32), weights)
+    targets = keys.astype(np.uint32)
+    keys >>= 32
+    return Edges(keys.astype(np.uint32), targets, weights)
 
 
 def adjacency_of(merged: Edges, count: int, directed: bool) -> Links:
@@ -81,14 +85,21 @@ def adjacency_of(merged: Edges, count: int, directed: bool) -> Links:
         return Links(indptr.view(np.uint32), merged.targets, np.array(merged.weights))
     from scipy.sparse import csr_array
 
-    # The entries carry positions rather than weights, which halves the memory of the transpose.
-    positions = np.arange(1, len(merged.weights) + 1, dtype=np.int32)
-    upper = csr_array((positions, merged.targets.view(np.int32), indptr), shape=(count, count))
-    both = upper.maximum(upper.T)
-    del upper, positions
-    both.data -= 1
+    # The entries carry positions, or nothing, which takes less memory than weights would.
+    weights, is_weighted = merged.weights, bool((merged.weights != 1).any())
+    tags = (
+        np.arange(1, len(weights) + 1, dtype=np.int32)
+        if is_weighted
+        else np.ones(len(weights), np.int8)
+    )
+    both = csr_array((tags, merged.targets.view(np.int32), indptr), shape=(count, count))
+    both = both.maximum(both.T)
+    if is_weighted:
+        weights = weights[both.data - 1]
+    else:  # Kernels compile a second time for `ones`, which only a huge graph is worth.
+        weights = ones(both.nnz) if both.nnz > HUGE_ENTRIES else np.ones(both.nnz)
     indptr, indices = (array.astype(np.int32, copy=False) for array in (both.indptr, both.indices))
-    return Links(indptr.view(np.uint32), indices.view(np.uint32), merged.weights[both.data])
+    return Links(indptr.view(np.uint32), indices.view(np.uint32), weights)
 
 
 def _add_runs(weights: Floats, keys: Integers, starts: Integers) -> Floats:

@@ -147,6 +147,8 @@ def number_integers(ends: np.ndarray) -> tuple[np.ndarray, Indices]:
     if ends.size and ends.min() >= 0 and ends.max() < 4 * ends.size:  # These need no sort.
         occurs = np.zeros(int(ends.max()) + 1, np.bool_)
         occurs[ends] = True
+        if occurs.all():
+            return np.flatnonzero(occurs), ends.astype(np.uint32, copy=False)
         return np.flatnonzero(occurs), (np.cumsum(occurs) - 1).astype(np.uint32)[ends]
     values, positions = np.unique(ends, return_inverse=True)
     return values, positions.astype(np.uint32).reshape(ends.shape)

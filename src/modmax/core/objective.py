@@ -17,6 +17,7 @@ from modmax.core.arrays import Floats, Indices, Links, identity, sum_by
 from modmax.core.errors import InputError
 from modmax.core.graph import Graph
 from modmax.core.jit import allocating_helper, helper, kernel
+from modmax.core.prefetch import look_ahead
 from modmax.core.workers import ALONE, Workers
 
 
@@ -216,6 +217,7 @@ def _aggregate_range(
         n_nearby = np.uint64(0)
         for member in range(starts[community], starts[community + 1]):
             node = members[member]
+            look_ahead(indptr, indices, members, member, labels)
             coarse.loops[community] += loops[node]
             coarse.strength[community, 0] += strength[node, 0]
             coarse.strength[community, 1] += strength[node, 1]

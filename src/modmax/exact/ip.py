@@ -4,17 +4,16 @@ x(i, j) is 1 when i and j are apart, and x(i, k) + x(j, k) >= x(i, j) for each k
 """
 
 import math
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Callable
 
-import highspy
 import numpy as np
 
-from modmax.core.arrays import Flags, Floats, Indices, Integers
+from modmax.core.arrays import Flags
 from modmax.core.errors import InputError
 from modmax.core.labels import components
 from modmax.core.objective import Objective, edge_sources, pair_gains, value_of
 from modmax.core.stop import Stop
+from modmax.exact.highs import Job, Listener, Program, run_apart, run_here
 from modmax.exact.part import FINEST_STEP, EdgeBound
 from modmax.exact.separators import separators_from
 from modmax.exact.settings import Settings
@@ -23,19 +22,9 @@ from modmax.exact.solver import Answer, Watcher, first_partition
 MAX_NODES = 2_000
 MAX_ROWS = 5_000_000
 PAIRS_PER_CALL = 64
-# HiGHS has absolute tolerances near 1e-6, so it works on modularity times a large number.
 MAX_SCALE = 1e6
-
-
-class Program(NamedTuple):
-    """Maximise `constant` - `gains` @ x, which is the modularity. Column p is x(first, second)."""
-
-    first: Indices
-    second: Indices
-    gains: Floats
-    constant: float
-    is_edge: Flags
-    rows: Integers  # (r, 3): the columns with coefficients 1, 1 and -1.
+# HiGHS stops promptly on a program this small, so it need not have a process of its own.
+MAX_ROWS_HERE = 5_000
 
 
 def build_program(objective: Objective, stop: Stop) -> Program | None:
@@ -73,73 +62,33 @@ def _refuse_over(size: int, limit: int, what: str) -> None:
         )
 
 
-def _model(program: Program, scale: float) -> highspy.HighsLp:
-    n_columns, n_rows = len(program.gains), len(program.rows)
-    model: Any = highspy.HighsLp()
-    model.num_col_, model.num_row_ = n_columns, n_rows
-    model.sense_ = highspy.ObjSense.kMaximize
-    model.col_cost_, model.offset_ = -scale * program.gains, scale * program.constant
-    model.col_lower_, model.col_upper_ = np.zeros(n_columns), np.ones(n_columns)
-    model.integrality_ = [highspy.HighsVarType.kInteger] * n_columns
-    model.row_lower_, model.row_upper_ = np.zeros(n_rows), np.full(n_rows, highspy.kHighsInf)
-    model.a_matrix_.format_ = highspy.MatrixFormat.kRowwise
-    model.a_matrix_.start_ = np.arange(0, 3 * n_rows + 1, 3)
-    model.a_matrix_.index_ = program.rows.ravel()
-    model.a_matrix_.value_ = np.tile([1.0, 1.0, -1.0], n_rows)
-    return model  # type: ignore[no-any-return]
-
-
-def _highs(model: highspy.HighsLp) -> Any:
-    highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
-    highs.silent()
-    highs.passModel(model)
-    return highs
-
-
-def write_program(program: Program, path: Path) -> None:
-    """Write an .lp or .mps file. Column x_i_j is for the nodes at positions i and j."""
-    model = _model(program, 1.0)
-    model.col_names_ = [f"x_{i}_{j}" for i, j in zip(program.first, program.second, strict=True)]
-    model.row_names_ = [f"r{row}" for row in range(len(program.rows))]
-    if _highs(model).writeModel(str(path)) == highspy.HighsStatus.kError:
-        raise OSError(0, "HiGHS could not write the file")
-
-
 def solve_program(
-    objective: Objective, program: Program, step: float, stop: Stop, watch: Watcher, start: Answer
+    objective: Objective,
+    program: Program,
+    step: float,
+    start: Answer,
+    is_enough: Watcher,
+    run: Callable[[Job, Listener], None],
 ) -> Answer:
     """Run HiGHS from scratch. `start` is what to fall back on where HiGHS has nothing better."""
-    scale = min(1 / step, MAX_SCALE) if step else MAX_SCALE
-    tolerance = step or FINEST_STEP
-    highs = _highs(_model(program, scale))
-    highs.setOptionValue("mip_rel_gap", 0.0)
-    highs.setOptionValue("mip_abs_gap", 0.4 * tolerance * scale)
-    highs.setOptionValue("time_limit", stop.remaining)
+    tolerance, answer = step or FINEST_STEP, start
 
-    def check(event: Any) -> None:
-        found, bound = event.data_out.mip_primal_bound, event.data_out.mip_dual_bound
-        if (
-            watch(max(start.modularity, found / scale), min(start.bound, bound / scale))
-            or stop.due()
-        ):
-            event.interrupt()
+    def listen(bound: float, together: Flags | None) -> bool:
+        nonlocal answer
+        if together is not None:
+            joined = program.is_edge & together
+            labels, _ = components(objective.n_nodes, program.first, program.second, joined)
+            if (modularity := value_of(objective, labels) / objective.total) >= answer.modularity:
+                answer = Answer(labels, modularity, answer.bound)
+        if math.isfinite(bound):  # The allowance is for HiGHS's own tolerances.
+            bound = max(bound, answer.modularity) + 0.1 * tolerance
+            answer = answer._replace(bound=min(answer.bound, bound))
+        return is_enough(answer.modularity, answer.bound)
 
-    highs.cbMipInterrupt.subscribe(check)
-    highs.run()
-    labels, modularity, bound = start
-    if highs.getSolution().value_valid:
-        joined = program.is_edge & (np.array(highs.getSolution().col_value) < 0.5)
-        found, _ = components(objective.n_nodes, program.first, program.second, joined)
-        if (value := value_of(objective, found) / objective.total) >= modularity:
-            labels, modularity = found, value
-    proven = highs.getInfo().mip_dual_bound / scale
-    statuses = highspy.HighsModelStatus
-    ended_well = (statuses.kOptimal, statuses.kTimeLimit, statuses.kInterrupt)
-    # HiGHS can report a bound of 0 when it was stopped before it had one.
-    has_bound = highs.getModelStatus() == statuses.kOptimal or proven != 0
-    if highs.getModelStatus() in ended_well and has_bound and math.isfinite(proven):
-        bound = min(bound, max(proven, modularity) + 0.1 * tolerance)
-    return Answer(labels, modularity, modularity if bound < modularity + 0.9 * step else bound)
+    run(Job(program, min(1 / tolerance, MAX_SCALE), 0.4 * tolerance), listen)
+    if answer.bound < answer.modularity + 0.9 * step:
+        return answer._replace(bound=answer.modularity)
+    return answer
 
 
 def maximise_by_ip(objective: Objective, step: float, settings: Settings, watch: Watcher) -> Answer:
@@ -149,7 +98,10 @@ def maximise_by_ip(objective: Objective, step: float, settings: Settings, watch:
     program = build_program(objective, stop)
     if program is None or len(program.gains) == 0:
         return start
-    return solve_program(objective, program, step, stop, watch, start)
+    run = run_here if len(program.rows) <= MAX_ROWS_HERE else run_apart
+    return solve_program(
+        objective, program, step, start, lambda *now: watch(*now) or stop.due(), run
+    )
 
 
 def fallback(objective: Objective, settings: Settings) -> Answer:

@@ -51,7 +51,8 @@ def belief(objective: Objective, run: Run) -> Found:
             if misses > PATIENCE or run.stop.due():
                 break
     if best is None:
-        return Found(connected_components(objective)[0], note=NO_STRUCTURE)
+        note = None if run.stop.due() else NO_STRUCTURE
+        return Found(connected_components(objective)[0], note=note)
     return Found(best)
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from modmax.core.arrays import Flags, Floats, Indices
 from modmax.core.jit import helper, kernel
-from modmax.core.objective import Objective, community_strength
+from modmax.core.objective import Objective
+from modmax.core.prefetch import LEAST_PREFETCHED_NODES, look_ahead, prefetch
 from modmax.core.randomness import RandomState, permutation
 from modmax.core.workers import LEAST_SHARED_ENTRIES
 from modmax.heuristics.run import Run
@@ -47,9 +48,9 @@ def visiting_order(count: int, random: RandomState) -> Indices:
 def move_nodes(objective: Objective, labels: Indices, run: Run) -> int:
     """Move nodes to their best community, in place, until none wants to. Count the moves."""
     state, count = _start(objective, labels), len(labels)
-    order = visiting_order(count, run.random)
+    order, scratch = visiting_order(count, run.random), [np.zeros(count)]
     if len(objective.indices) < LEAST_SHARED_ENTRIES:
-        return _visit(objective, state, order, MAX_SWEEPS, False)
+        return _visit(objective, state, scratch[0], order, MAX_SWEEPS, False)
     moves, latest = 0, count if state.unused[-1] == 0 else 0
     for _ in range(MAX_SWEEPS):
         n_awake = np.count_nonzero(state.awake)
@@ -57,11 +58,16 @@ def move_nodes(objective: Objective, labels: Indices, run: Run) -> int:
         # Moves are made one by one, so that threads cannot change them. But most visits end in
         # no move, and threads can find those first.
         if latest < 0.25 * n_awake and awake_entries > LEAST_SHARED_ENTRIES:
-            shares = np.array_split(order, run.workers.count)
-            run.workers.map(lambda nodes: _visit(objective, state, nodes, 1, True), shares)
+            scratch += [np.zeros(count) for _ in range(run.workers.count - len(scratch))]
+            shares = list(zip(scratch, np.array_split(order, len(scratch)), strict=True))
+            run.workers.map(
+                lambda share: _visit(objective, state, share[0], share[1], 1, True), shares
+            )
         latest = 0
         for start in range(0, count, NODES_PER_CALL):
-            latest += _visit(objective, state, order[start : start + NODES_PER_CALL], 1, False)
+            latest += _visit(
+                objective, state, scratch[0], order[start : start + NODES_PER_CALL], 1, False
+            )
             if run.stop.due():
                 return moves + latest
         moves += latest
@@ -70,39 +76,54 @@ def move_nodes(objective: Objective, labels: Indices, run: Run) -> int:
     return moves
 
 
-@kernel
 def _start(objective: Objective, labels: Indices) -> _State:
+    # NumPy asks for huge pages, unlike Numba, and these arrays are read at random.
     count = len(labels)
     sizes, unused = np.zeros(count, np.uint32), np.zeros(count + 1, np.uint32)
-    for label in labels:
+    state = _State(labels, np.zeros((count, 2)), sizes, unused, np.ones(count + 1, np.bool_))
+    _tally(objective.strength, state)
+    return state
+
+
+@kernel
+def _tally(strength: Floats, state: _State) -> None:
+    labels, summed, sizes, unused, _ = state
+    for node, label in enumerate(labels):
         sizes[label] += 1
-    awake = np.zeros(count + 1, np.bool_)
-    for label in range(count):
-        awake[label] = True
-        if sizes[label] == 0:
-            unused[unused[count]] = label
-            unused[count] += 1
-    summed = community_strength(objective.strength, labels, count)
-    return _State(labels, summed, sizes, unused, awake)
+        shift(summed, label, strength, node, 1.0)
+    for label in range(len(labels)):
+        unused[unused[-1]] = label
+        unused[-1] += sizes[label] == 0
 
 
 @kernel
 def _visit(
-    objective: Objective, state: _State, nodes: Indices, sweeps: int, only_look: bool
+    objective: Objective,
+    state: _State,
+    weight_to: Floats,
+    nodes: Indices,
+    sweeps: int,
+    only_look: bool,
 ) -> int:
     """Sweep over the awake ones of `nodes`, and move each that gains. Count the moves.
 
     With `only_look`, those that would move stay awake, and nothing else changes.
+    `weight_to` is scratch, all 0 between calls.
     """
     indptr, indices, weights, strength, _, resolution, total = objective
     labels, summed, sizes, unused, awake = state
     count, factor, moves = len(labels), resolution / total, 0
-    weight_to, nearby = np.zeros(count, np.float64), np.empty(count + 1, np.uint32)
+    nearby = np.empty(count + 1, np.uint32)
     for _ in range(sweeps):
         earlier_moves = moves
-        for node in nodes:
+        for at, node in enumerate(nodes):
             if not awake[node]:
                 continue
+            look_ahead(indptr, indices, nodes, at, labels)
+            if count > LEAST_PREFETCHED_NODES and at + 1 < len(nodes):
+                for edge in range(indptr[nodes[at + 1]], indptr[nodes[at + 1] + 1]):
+                    prefetch(weight_to, labels[indices[edge]])
+                    prefetch(summed, labels[indices[edge]])
             n_nearby = np.uint64(0)
             for edge in range(indptr[node], indptr[node + 1]):
                 community = nearby[n_nearby] = labels[indices[edge]]

@@ -8,6 +8,7 @@ from modmax.core.arrays import Floats, Indices, identity
 from modmax.core.jit import kernel
 from modmax.core.labels import renumber
 from modmax.core.objective import Objective, entries_before, group_by
+from modmax.core.prefetch import look_ahead
 from modmax.heuristics.moves import shift, visiting_order
 from modmax.heuristics.run import Run
 
@@ -60,6 +61,8 @@ def _grow(
             all_in += strength[members[member], 1]
         for member in range(starts[group], starts[group + 1]):
             node = members[member]
+            look_ahead(indptr, indices, members, member, labels)
+            look_ahead(indptr, indices, members, member, part_of)
             if outward[node] >= 0:
                 continue
             label, n_nearby = labels[node], np.uint64(0)
