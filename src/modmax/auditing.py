@@ -65,9 +65,8 @@ def audit(
     """Measure a partition from any tool against the optimum.
 
     `partition` is a list of node collections, a node-to-label mapping, a result, or the path of a
-    two-column table or a result's JSON file. The options are those of `solve`. GOP and AMI are as
-    in Aref, Mostajabdaveh and Chheda (2023): GOP is 1 at the optimum, and else 0 for a negative
-    modularity.
+    two-column table or a result's JSON file. The options are those of `solve`. GOP, the global
+    optimality percentage, is 1 at the optimum, and otherwise 0 for a negative modularity.
 
     >>> audit("example:karate", [range(9), range(9, 34)])
     <Audit: modularity 0.1300953, GOP 0.309906, AMI 0.115, 18 misplaced>

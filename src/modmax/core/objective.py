@@ -16,6 +16,7 @@ import numpy as np
 from modmax.core.arrays import Floats, Indices, Links, identity, sum_by
 from modmax.core.errors import InputError
 from modmax.core.graph import Graph
+from modmax.core.grouping import both_ways, entries_before, group_by
 from modmax.core.jit import allocating_helper, helper, kernel
 from modmax.core.prefetch import look_ahead
 from modmax.core.workers import ALONE, Workers
@@ -86,29 +87,6 @@ def _row_sums(links: Links) -> Floats:
     return sums
 
 
-@kernel
-def both_ways(
-    count: int, first: Indices, second: Indices, values: Floats, wanted: np.ndarray
-) -> Links:
-    """List each wanted pair under both of its nodes."""
-    indptr = np.zeros(count + 2, np.uint32)
-    for pair in range(len(first)):
-        if wanted[pair]:
-            indptr[first[pair] + 2] += 1
-            indptr[second[pair] + 2] += 1
-    for node in range(count):
-        indptr[node + 2] += indptr[node + 1]
-    indices = np.empty(indptr[count + 1], np.uint32)
-    listed = np.empty(indptr[count + 1], np.float64)
-    for pair in range(len(first)):
-        if wanted[pair]:
-            for node, other in ((first[pair], second[pair]), (second[pair], first[pair])):
-                slot = indptr[node + 1]
-                indices[slot], listed[slot] = other, values[pair]
-                indptr[node + 1] += 1
-    return Links(indptr[: count + 1], indices, listed)
-
-
 @helper
 def expected(left: Floats, i: int, right: Floats, j: int) -> float:
     """Return the null model's weight between two rows of strengths, before its factor."""
@@ -138,21 +116,6 @@ def value_of(objective: Objective, labels: Indices) -> float:
         inside += loops[node] + shared / 2
         null += summed[node, 0] * summed[node, 1]
     return inside - resolution * (null / total)
-
-
-@kernel
-def group_by(labels: Indices, count: int) -> tuple[Indices, Indices]:
-    """Return the positions sorted by label, after the start of each label's run among them."""
-    starts = np.zeros(count + 2, np.uint32)
-    for label in labels:
-        starts[label + 2] += 1
-    for label in range(count):
-        starts[label + 2] += starts[label + 1]
-    positions = np.empty(len(labels), np.uint32)
-    for position in range(len(labels)):
-        positions[starts[labels[position] + 1]] = position
-        starts[labels[position] + 1] += 1
-    return starts[: count + 1], positions
 
 
 def aggregate(
@@ -185,17 +148,6 @@ def aggregate(
                 coarse.indptr[low + 1 : high + 1] -= start - size
             size += end - start
     return coarse._replace(indices=coarse.indices[:size], weights=coarse.weights[:size])
-
-
-@kernel
-def entries_before(indptr: Indices, starts: Indices, members: Indices) -> Indices:
-    """For each group of `group_by`, and at the end, count the entries of the earlier groups."""
-    before = np.zeros(len(starts), np.uint32)
-    for group in range(len(starts) - 1):
-        before[group + 1] = before[group]
-        for member in range(starts[group], starts[group + 1]):
-            before[group + 1] += indptr[members[member] + 1] - indptr[members[member]]
-    return before
 
 
 @kernel
@@ -233,34 +185,6 @@ def _aggregate_range(
             weight_to[other] = 0.0
         coarse.indptr[community + 1] = size
     return size
-
-
-@kernel
-def _induced_links(objective: Objective, members: Indices, position: Indices) -> Links:
-    indptr, indices, weights = objective.indptr, objective.indices, objective.weights
-    room = 0
-    for index in range(len(members)):
-        position[members[index]] = index
-        room += indptr[members[index] + 1] - indptr[members[index]]
-    new_indptr = np.zeros(len(members) + 1, np.uint32)
-    new_indices, new_weights = np.empty(room, np.uint32), np.empty(room, np.float64)
-    size = 0
-    for index in range(len(members)):
-        for edge in range(indptr[members[index]], indptr[members[index] + 1]):
-            other = position[indices[edge]]
-            if other < len(members) and members[other] == indices[edge]:
-                new_indices[size], new_weights[size] = other, weights[edge]
-                size += 1
-        new_indptr[index + 1] = size
-    return Links(new_indptr, new_indices[:size], new_weights[:size])
-
-
-def restrict(objective: Objective, members: Indices) -> Objective:
-    """Return the part on `members`. Values of parts that no community crosses add up."""
-    # The positions of other nodes are never set: checking them keeps the cost that of the part.
-    links = _induced_links(objective, members, np.empty(objective.n_nodes, np.uint32))
-    strength, loops = objective.strength[members], objective.loops[members]
-    return Objective(*links, strength, loops, objective.resolution, objective.total)
 
 
 def edge_sources(objective: Objective) -> Indices:

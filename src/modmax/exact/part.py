@@ -10,7 +10,8 @@ import numpy as np
 from modmax.core.arrays import EPSILON, Indices, identity
 from modmax.core.fractions import as_decimal
 from modmax.core.graph import Graph
-from modmax.core.objective import Objective, edge_gains, restrict, value_of
+from modmax.core.objective import Objective, edge_gains, value_of
+from modmax.core.restriction import restrict
 from modmax.exact.reduction import Reduction
 
 # Where modularity moves in finer steps than this, a bound this close counts as a proof.

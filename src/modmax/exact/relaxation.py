@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from modmax.core.arrays import EPSILON, Floats, Indices
-from modmax.core.objective import both_ways, pair_gains
+from modmax.core.grouping import both_ways
+from modmax.core.objective import pair_gains
 from modmax.core.randomness import RandomState
 from modmax.core.stop import Stop
 from modmax.exact import semidefinite, stars

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from modmax.core.arrays import Flags, Floats, Indices, Integers, identity, sum_by
+from modmax.core.grouping import group_by
 from modmax.core.jit import kernel
 from modmax.core.labels import components
-from modmax.core.objective import Objective, edge_sources, group_by
+from modmax.core.objective import Objective, edge_sources
 from modmax.exact.rows import Rows, rename_nodes
 
 FACTOR_BITS = 23

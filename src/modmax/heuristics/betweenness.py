@@ -6,8 +6,9 @@ import numpy as np
 
 from modmax.core.arrays import Floats, Indices
 from modmax.core.errors import InputError
+from modmax.core.grouping import both_ways
 from modmax.core.jit import kernel
-from modmax.core.objective import Objective, both_ways, edge_sources
+from modmax.core.objective import Objective, edge_sources
 from modmax.heuristics.run import Run
 
 # Sources are summed in batches that do not depend on the threads, and so neither does rounding.

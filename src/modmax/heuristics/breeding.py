@@ -6,7 +6,8 @@ import numpy as np
 
 from modmax.core.arrays import Indices
 from modmax.core.labels import coarsen, common_pieces, compact, named_after_members, renumber
-from modmax.core.objective import Objective, aggregate, restrict, value_of
+from modmax.core.objective import Objective, aggregate, value_of
+from modmax.core.restriction import restrict
 from modmax.core.stop import Stop
 from modmax.heuristics.leiden import leiden
 from modmax.heuristics.run import Run

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from modmax.core.arrays import Flags, Floats, Indices
+from modmax.core.grouping import group_by
 from modmax.core.jit import helper, inexact_kernel, kernel
 from modmax.core.labels import connected_components
-from modmax.core.objective import Objective, community_strength, expected, group_by
+from modmax.core.objective import Objective, community_strength, expected
 from modmax.core.randomness import RandomState, uniform
 from modmax.heuristics.run import Found, Run
 

@@ -3,9 +3,10 @@
 import numpy as np
 
 from modmax.core.arrays import Floats, Indices, sum_by
+from modmax.core.grouping import both_ways
 from modmax.core.jit import kernel
 from modmax.core.labels import components
-from modmax.core.objective import Objective, aggregate, both_ways, edge_sources
+from modmax.core.objective import Objective, aggregate, edge_sources
 from modmax.heuristics.louvain import louvain
 from modmax.heuristics.run import Found, Run
 

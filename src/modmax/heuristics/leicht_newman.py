@@ -4,10 +4,12 @@ import numpy as np
 from scipy.linalg import lapack
 
 from modmax.core.arrays import Floats
+from modmax.core.grouping import group_by
 from modmax.core.jit import inexact_kernel, kernel
 from modmax.core.labels import connected_components
-from modmax.core.objective import Objective, group_by, restrict
+from modmax.core.objective import Objective
 from modmax.core.randomness import RandomState, uniform
+from modmax.core.restriction import restrict
 from modmax.heuristics.moves import MAX_SWEEPS, MIN_GAIN
 from modmax.heuristics.run import Found, Run
 

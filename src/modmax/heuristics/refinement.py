@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from modmax.core.arrays import Floats, Indices, identity
+from modmax.core.grouping import entries_before, group_by
 from modmax.core.jit import kernel
 from modmax.core.labels import renumber
-from modmax.core.objective import Objective, entries_before, group_by
+from modmax.core.objective import Objective
 from modmax.core.prefetch import look_ahead
 from modmax.heuristics.moves import shift, visiting_order
 from modmax.heuristics.run import Run
