@@ -24,6 +24,7 @@ from modmax.exact.settings import Settings
 
 def run_ip(graph, resolution, pipe):
     """The reference program on HiGHS. Finding its separators is not timed."""
+    modmax.solve("example:karate", engine="ip")  # Loads the kernels.
     objective = objective_of(graph, resolution)
     program, start = (
         ip.build_program(objective, Stop()),
@@ -55,8 +56,9 @@ def _in_child(peer, graph, resolution, pipe):
 
 def time_peer(peer, graph, resolution, time_limit):
     """Return the peer's seconds and maximum, or (inf, None). A child process enforces the limit."""
-    ours, theirs = multiprocessing.Pipe()
-    child = multiprocessing.Process(target=_in_child, args=(peer, graph, resolution, theirs))
+    context = multiprocessing.get_context("spawn")  # A fork would slow this process's next run.
+    ours, theirs = context.Pipe()
+    child = context.Process(target=_in_child, args=(peer, graph, resolution, theirs))
     child.start()
     theirs.close()
     try:
@@ -96,7 +98,6 @@ def main():
     options = parse_arguments()
     known = networks.references(options.reference)
     networks.warm_up()
-    modmax.solve("example:karate", engine="ip")
     networks.print_header("network", "nodes", "edges", "Q", "gap", "seconds", *options.peers)
     ours, theirs, wrong = {}, {peer: {} for peer in options.peers}, []
     for name, graph in networks.each(options):
