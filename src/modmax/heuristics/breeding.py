@@ -28,7 +28,7 @@ class Breeder:
 
     def fresh(self, objective: Objective) -> Indices:
         """Start at a nearby resolution, whose splits and merges the true one would not try."""
-        resolution = objective.resolution * 2 ** self.choices.uniform(-0.5, 0.5)
+        resolution = objective.resolution * 2 ** self.choices.uniform(-1, 1)
         return self.polished(objective._replace(resolution=resolution), None)
 
     def recombined(self, objective: Objective, one: Indices, other: Indices) -> Indices:

@@ -16,9 +16,9 @@ from modmax.heuristics.run import Found, Run
 BROOD = 4  # Children bred side by side, whatever the number of threads.
 # The population grows with the run, so that short runs breed early and long ones stay varied.
 FIRST_POPULATION, MAX_POPULATION, BIRTHS_PER_PLACE = 4, 32, 6
-OUTSIDER_SHARE, MUTANT_SHARE = 0.2, 0.2
-# It has stalled after one birth per pair of nodes with no gain, within these limits.
-LEAST_PATIENCE, MOST_PATIENCE = 60, 1500
+OUTSIDER_SHARE, MUTANT_SHARE = 0.2, 0.6
+# It has stalled after n * n births with no gain, within these limits.
+LEAST_PATIENCE, MOST_PATIENCE = 60, 2500
 
 
 class Candidate(NamedTuple):
@@ -36,7 +36,7 @@ def memetic(objective: Objective, run: Run, start: Indices | None = None) -> Fou
     """Breed until it is time to stop, or until the best partition has long stayed the same."""
     population = Population(objective, run)
     population.admit(Candidate.of(objective, leiden(objective, run, start).labels))
-    patience = min(max(objective.n_nodes**2 // 2, LEAST_PATIENCE), MOST_PATIENCE)
+    patience = min(max(objective.n_nodes**2, LEAST_PATIENCE), MOST_PATIENCE)
     best, births_at_best = population.best, 0
     while len(objective.indices) and population.births < births_at_best + patience:
         if run.stop.due():
