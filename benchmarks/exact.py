@@ -28,7 +28,7 @@ def run_ip(graph, resolution, pipe):
     objective = objective_of(graph, resolution)
     program, start = (
         ip.build_program(objective, Stop()),
-        ip.fallback(objective, Settings(0, 1, Stop())),
+        ip.fallback(objective, Settings.checked(0, 1, None)),
     )
     step = grid_step(graph, as_decimal(resolution))
     pipe.send("started")

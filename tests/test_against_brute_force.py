@@ -13,8 +13,9 @@ from modmax.core.fractions import as_decimal
 from modmax.core.objective import objective_of, value_of
 from modmax.core.randomness import random_state
 from modmax.core.stop import Stop
-from modmax.exact import search
+from modmax.core.workers import ALONE
 from modmax.exact.layers import Layers
+from modmax.exact.memory import Memory
 from modmax.exact.part import Part, grid_step
 from modmax.exact.reduction import reduce
 from modmax.exact.relaxation import Relaxation, Tier
@@ -59,7 +60,9 @@ def check_layers(layers, seed):
         return False
 
     step = grid_step(graph, as_decimal(case.resolution))
-    answer = Answer.of(maximise(objective, step, Settings(seed, 1, Stop(), layers), watch))
+    answer = Answer.of(
+        maximise(objective, step, Settings(seed, 1, Stop(), Memory(), layers), watch)
+    )
     modularity = value_of(objective, answer.labels) / objective.total
     assert modularity == pytest.approx(answer.modularity, abs=ROUNDING), seed
     assert maximum - ROUNDING < answer.bound < modularity + 1e-9, seed
@@ -72,7 +75,7 @@ def test_each_layer_alone(name, seeds):
 
 
 def test_search_with_no_memory_to_spare(seeds, monkeypatch):
-    monkeypatch.setattr(search, "MAX_STORED_BYTES", -1)
+    monkeypatch.setattr(Memory, "is_short", True)
     for seed in seeds:
         check_layers(LAYERS["branching"], seed)
 
@@ -125,7 +128,8 @@ def test_every_round_bounds_every_partition_of_its_subproblem(tier, seeds):
             allowed &= ~together[:, pairs.apart].any(axis=1)
             losses = np.where(together, -bound.reduced, bound.reduced).clip(0).sum(axis=1)
             assert (values + losses <= bound.value + ROUNDING)[allowed].all(), seed
-            subproblem = subproblem._replace(rows=relaxation.separate(tier, random_state(seed)))
+            rows = relaxation.separate(tier, 10**5, random_state(seed), ALONE)
+            subproblem = subproblem._replace(rows=rows)
             apart, united = rng.random((2, len(pairs.y))) < 0.03
             subproblem = subproblem.forbid(apart).unite(united)
             if subproblem is None or subproblem.n_clusters < 2:

@@ -6,7 +6,7 @@ import networkx as nx
 import pytest
 
 import modmax
-from modmax.exact import relaxation, schedule
+from modmax.exact import memory, relaxation, schedule
 
 HARD = nx.gnm_random_graph(150, 900, seed=1)  # Far beyond any proof.
 MEDIUM = nx.gnm_random_graph(45, 120, seed=3)
@@ -62,6 +62,7 @@ def test_progress_closes_in_on_the_maximum():
 
 def test_threads_change_nothing(monkeypatch):
     monkeypatch.setattr(schedule, "WORK_BEFORE_THREADS", 0)
+    monkeypatch.setattr(relaxation, "LEAST_TERMS_FOR_LANES", 0)
     graph = nx.disjoint_union(nx.grid_2d_graph(9, 9), nx.dodecahedral_graph())  # Many optima.
     runs = []
     for threads in (1, 2, 5):
@@ -74,10 +75,24 @@ def test_threads_change_nothing(monkeypatch):
 
 def test_a_relaxation_that_outgrows_its_room_gives_a_weaker_bound(monkeypatch):
     maximum = modmax.solve(MEDIUM).modularity
-    monkeypatch.setattr(relaxation, "MAX_TERMS", 300)
+    monkeypatch.setattr(memory, "MAX_TERMS", 300)
     result = modmax.solve(MEDIUM, time_limit=0.3)
     check_unproven(result, MEDIUM, "time_limit")
     assert result.upper_bound > maximum
+
+
+def test_a_proof_that_outgrows_the_memory_ends_with_a_valid_bound(monkeypatch):
+    maximum = modmax.solve(MEDIUM).modularity
+    monkeypatch.setattr(memory.Memory, "is_spent", property(lambda self: self.held > 50_000))
+    result = modmax.solve(MEDIUM, certificate=True)
+    check_unproven(result, MEDIUM, "memory_limit")
+    assert maximum < modmax.verify(MEDIUM, result.certificate).upper_bound <= result.upper_bound
+
+
+def test_memory_limit():
+    assert modmax.solve(MEDIUM, memory_limit=0.6).status == "optimal"
+    with pytest.raises(modmax.InputError, match=r"0\.1 GB is too low .* give 0\.6 or more"):
+        modmax.solve(MEDIUM, memory_limit=0.1)
 
 
 def test_many_components():

@@ -204,12 +204,12 @@ def test_damaged_files_get_a_clear_error(seeds, tmp_path, monkeypatch):
     path = tmp_path / "proof"
     result = modmax.solve(KARATE.graph, certificate=True)
     result.certificate.save(path)
-    whole, start = path.read_bytes(), b"modmax-certificate 1\n"
+    whole, start = path.read_bytes(), b"modmax-certificate 2\n"
     assert modmax.verify(KARATE.graph, path).optimal
     monkeypatch.setattr(records, "MAX_RECORD_BYTES", 10**6)
     damaged = [
         b"",
-        whole.replace(b"certificate 1", b"certificate 2"),
+        whole.replace(b"certificate 2", b"certificate 3"),
         whole + b"more",
         start + b"\xff\xff\xff\xff",
         start + record_of(bytes(10**7)),

@@ -16,6 +16,7 @@ from modmax.core.output import check_output, replacing
 from modmax.core.result import Progress, Result, Status, by_size, relative_gap
 from modmax.core.stop import Stop
 from modmax.exact.ledger import Ledger
+from modmax.exact.memory import Memory
 from modmax.exact.part import grid_step
 from modmax.exact.settings import Settings
 from modmax.exact.solver import Answer, Watcher, maximise
@@ -30,6 +31,7 @@ def solve(
     seed: int = 0,
     threads: int | None = None,
     time_limit: float | None = 60.0,
+    memory_limit: float | None = None,
     gap: float = 0.0,
     directed: bool | None = None,
     simple: bool = False,
@@ -47,6 +49,8 @@ def solve(
         seed: Picks among tied optima. The thread count and the order of the input do not.
         threads: None uses the cores that this process may use.
         time_limit: Seconds, or None for no limit. Ctrl-C also returns the best result so far.
+        memory_limit: Gigabytes; a lower one gives a weaker bound. None is 4, or more if the graph
+            alone needs most of that.
         gap: Stop once the partition is proven to be within this fraction of the maximum.
         directed: Overrides what the input declares.
         simple: Drop weights, directions, repeated edges and loops.
@@ -64,6 +68,8 @@ def solve(
         raise InputError("the ip engine makes no certificate. Use the default engine.")
     settings = Settings.checked(seed, threads, time_limit)._replace(certify=bool(certificate))
     network, stop = as_graph(graph, weight=weight, directed=directed, simple=simple), settings.stop
+    memory = Memory.within(options.check_memory_limit(memory_limit), network)
+    settings = settings._replace(memory=memory)
     watch = watcher(stop, progress, gap)
     with stop.on_interrupt():
         objective = objective_of(network, resolution)
@@ -104,9 +110,13 @@ def result_of(
         status, bound = "optimal", modularity + max(answer.bound - answer.modularity, 0.0)
     else:
         bound = max(answer.bound, modularity)
-        out_of_time = stop.remaining == 0 and relative_gap(modularity, bound) > gap
-        status = "time_limit" if out_of_time else "gap_reached"
-        status = "interrupted" if stop.interrupted else status
+        status = "gap_reached"
+        if stop.interrupted:
+            status = "interrupted"
+        elif relative_gap(modularity, bound) > gap and stop.remaining == 0:
+            status = "time_limit"
+        elif relative_gap(modularity, bound) > gap and settings.memory.is_spent:
+            status = "memory_limit"
     return Result(
         graph=graph,
         labels=by_size(labels),

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 from typing import BinaryIO
 
 import numpy as np
@@ -12,9 +13,8 @@ from scipy.sparse.csgraph import connected_components
 
 from modmax.certificate.duals import Part, Proof
 from modmax.certificate.network import Network, check_merges, check_parts, whole_network
-from modmax.certificate.records import Record, fingerprint, read_records, require
+from modmax.certificate.records import Record, fingerprint, next_record, read_records, require
 from modmax.core.arrays import Integers
-from modmax.core.errors import CertificateError
 from modmax.core.graph import Graph
 
 MAX_PASSES = 100
@@ -35,7 +35,7 @@ class Verification:
 def check(graph: Graph, file: BinaryIO) -> Verification:
     """Raise `CertificateError` unless the file proves the bound that it claims for the graph."""
     records = read_records(file)
-    claim = _next(records)
+    claim = next_record(records)
     require(
         claim.values.get("graph") == fingerprint(graph) and graph.n_edges > 0,
         "it is for another graph, or for this one read with other options",
@@ -47,11 +47,11 @@ def check(graph: Graph, file: BinaryIO) -> Verification:
     value = communities.value_apart(range(len(communities.loops)))
 
     for _ in range(claim.whole("passes", MAX_PASSES)):
-        record, count = _next(records), len(network.loops)
+        record, count = next_record(records), len(network.loops)
         merges = record.array("merges", (None, 2), 0, count - 1)
         check_merges(network, _labels(record, "parts", network), merges.tolist())
         network = network.merged(_groups(count, merges).tolist())
-    parts = check_parts(network, _labels(_next(records), "parts", network))
+    parts = check_parts(network, _labels(next_record(records), "parts", network))
 
     bounds = [network.edge_bound(nodes) for nodes in parts]
     step = 1 if graph.directed else 2  # Two arcs of an edge make every gain even.
@@ -59,7 +59,15 @@ def check(graph: Graph, file: BinaryIO) -> Verification:
         number = record.whole("part", len(parts) - 1)
         require(parts[number], "a search is of an empty part")
         threshold = Fraction(record.number("threshold"))
-        _check_search(Part.of(network, parts[number], denominator), threshold, records)
+        first = next_record(records)
+        if "edges" in first.arrays:
+            from modmax.certificate.flows import flow_bound  # It loads Numba, which takes time.
+
+            proven = flow_bound(network, parts[number], first, records)
+            require(proven <= threshold * denominator, "a flow proves a bound that is too high")
+        else:
+            part = Part.of(network, parts[number], denominator)
+            _check_search(part, threshold, chain([first], records))
         # A value is the value apart plus gains, so the threshold rounds down to one.
         apart = network.value_apart(parts[number])
         rounded = apart + (threshold * denominator - apart) // step * step
@@ -85,7 +93,7 @@ def _check_search(part: Part, threshold: Fraction, records: Iterator[Record]) ->
     pending = [(np.arange(len(part.out)), np.zeros((0, 2), np.int64))]
     while pending:
         cluster_of, apart = pending.pop()
-        record = _next(records)
+        record = next_record(records)
         proof = Proof(part, cluster_of, apart, record)
         excess = proof.bound - most
         if "together" not in record.arrays:
@@ -118,13 +126,6 @@ def _check_search(part: Part, threshold: Fraction, records: Iterator[Record]) ->
                 pending.append((group_of[cluster_of], np.column_stack(np.divmod(keys, count))))
         size = sum(array.nbytes + 1000 for entry in pending for array in entry)
         require(size <= MAX_PENDING_BYTES, "its branches nest too deeply")
-
-
-def _next(records: Iterator[Record]) -> Record:
-    record = next(records, None)
-    if record is None:
-        raise CertificateError("it ends before the proof does: a branch or a record is missing")
-    return record
 
 
 def _labels(record: Record, name: str, network: Network) -> list[int]:

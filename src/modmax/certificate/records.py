@@ -21,7 +21,8 @@ from modmax.core.graph import Graph
 from modmax.core.output import check_output, replacing
 
 SIGNATURE = b"modmax-certificate "
-VERSION = b"1\n"
+VERSION = b"2\n"
+READABLE_VERSIONS = (b"1\n", VERSION)  # Version 2 adds flows.
 MAX_RECORD_BYTES = 2**28
 MAX_HEADER_BYTES = 2**16
 MAX_RECORD_INTEGERS = 2**26
@@ -90,7 +91,10 @@ def pack(values: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> bytes:
 def read_records(file: BinaryIO) -> Iterator[Record]:
     """Decode the records one at a time."""
     require(file.read(len(SIGNATURE)) == SIGNATURE, "this is not a modmax certificate")
-    require(file.readline(20) == VERSION, "its format is newer than this modmax, or is damaged")
+    require(
+        file.readline(20) in READABLE_VERSIONS,
+        "its format is newer than this modmax, or is damaged",
+    )
     while prefix := file.read(4):
         length = int.from_bytes(prefix, "little")
         require(length <= MAX_RECORD_BYTES, "it is damaged, or has a record of over 256 MiB")
@@ -105,6 +109,13 @@ def read_records(file: BinaryIO) -> Iterator[Record]:
             RecursionError,
         ) as error:
             raise CertificateError(f"it is damaged ({error})") from None
+
+
+def next_record(records: Iterator[Record]) -> Record:
+    record = next(records, None)
+    if record is None:
+        raise CertificateError("it ends before the proof does: a branch or a record is missing")
+    return record
 
 
 def _unpack(data: bytes) -> Record:

@@ -12,6 +12,7 @@ LINE_WIDTH = 100
 ENDINGS = {
     "gap_reached": "Stopped at the requested gap",
     "time_limit": "Stopped at the time limit",
+    "memory_limit": "Stopped at the memory limit",
     "interrupted": "Interrupted",
 }
 

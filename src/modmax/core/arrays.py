@@ -23,9 +23,13 @@ class Links(NamedTuple):
     values: Floats
 
 
-def concatenated(one: Iterable[Any], other: Iterable[Any]) -> list[Any]:
-    """Join two tables that are given as columns."""
-    return [np.concatenate(columns) for columns in zip(one, other, strict=True)]
+def concatenated(*tables: Iterable[Any]) -> list[Any]:
+    """Join tables that are given as columns."""
+    return [np.concatenate(columns) for columns in zip(*tables, strict=True)]
+
+
+def bytes_in(*arrays: Any) -> int:
+    return sum(array.nbytes for array in arrays)
 
 
 def sum_by(labels: NDArray[np.integer], amounts: Floats, count: int = 0) -> Floats:

@@ -29,6 +29,12 @@ def check_time_limit(time_limit: object) -> float:
     return _number("time limit", time_limit, math.inf, "0 or more seconds, or inf for no limit")
 
 
+def check_memory_limit(gigabytes: object) -> float | None:
+    if gigabytes is None:
+        return None
+    return _number("memory limit", gigabytes, 1e6, "a number of gigabytes, such as 4")
+
+
 def check_within(within: object) -> float:
     return _number("within", within, 1e13, "a loss of modularity, 0 or more, such as 0.001")
 

@@ -14,6 +14,11 @@ def random_state(*seeds: int) -> RandomState:
     return np.random.SeedSequence(seeds).generate_state(1, np.uint64).astype(np.uint64)
 
 
+def branched(state: RandomState, count: int) -> list[RandomState]:
+    """Return this state and `count - 1` others, for threads to draw from."""
+    return [state, *(random_state(int(state[0]), number) for number in range(1, count))]
+
+
 @helper
 def scramble(value: np.uint64) -> np.uint64:
     """Map nearby numbers to unrelated ones."""

@@ -18,7 +18,7 @@ from modmax.core.options import check_whole
 if TYPE_CHECKING:
     from modmax.certificate.records import Certificate
 
-Status = Literal["optimal", "gap_reached", "time_limit", "interrupted", "heuristic"]
+Status = Literal["optimal", "gap_reached", "time_limit", "memory_limit", "interrupted", "heuristic"]
 
 
 def relative_gap(modularity: float, upper_bound: float) -> float:

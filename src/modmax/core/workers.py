@@ -1,7 +1,8 @@
 """Sharing the calls of a kernel among threads."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import pairwise
 from typing import TypeVar
@@ -24,7 +25,7 @@ class Workers:
     @staticmethod
     @contextmanager
     def start(threads: int) -> Iterator["Workers"]:
-        with ThreadPoolExecutor(max(threads - 1, 1), "modmax") as pool:
+        with ThreadPoolExecutor(threads, "modmax") as pool:
             yield Workers(threads, pool if threads > 1 else None)
 
     def can_share(self, entries: int) -> bool:
@@ -35,6 +36,15 @@ class Workers:
         count = min(self.count, 1 + 2 * int(before[-1]) // LEAST_SHARED_ENTRIES)
         targets = (np.arange(1, count) * (before[-1] / count)).astype(before.dtype)
         return list(pairwise([0, *np.searchsorted(before, targets).tolist(), len(before) - 1]))
+
+    def chunks(self, items: np.ndarray) -> list[np.ndarray]:
+        """Cut items of uneven cost into enough pieces to keep every thread busy."""
+        size = math.ceil(len(items) / (4 * self.count - 3))
+        return [items[start : start + size] for start in range(0, len(items), size)]
+
+    def submit(self, function: Callable[["Workers"], None]) -> Future[None] | None:
+        """Start a task that can share its own work among idle threads. With one thread, do not."""
+        return None if self._pool is None else self._pool.submit(function, self)
 
     def map(self, function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
         """Apply a function to the items. The calling thread takes its share."""
@@ -49,7 +59,8 @@ class Workers:
         futures = [self._pool.submit(work) for _ in helpers] if self._pool else []
         work()
         for future in futures:
-            future.result()
+            if not future.cancel():  # If no thread was idle, it has not begun.
+                future.result()
         return [outcomes[index] for index in range(len(items))]
 
 

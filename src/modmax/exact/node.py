@@ -6,6 +6,7 @@ from typing import NamedTuple
 from modmax.core.arrays import Flags, Indices
 from modmax.core.labels import components
 from modmax.core.randomness import random_state
+from modmax.core.workers import ALONE, Workers
 from modmax.exact.branching import Decisions
 from modmax.exact.part import Part
 from modmax.exact.proof import Position, Step, Trail
@@ -19,6 +20,7 @@ from modmax.heuristics.run import Run
 WORK_PER_TURN = 20_000_000
 ROUNDS_PER_ROUNDING = 4
 MAX_HISTORY = 50
+LEAST_ROOM = 0.3  # The share of its terms that a relaxation needs free for new rows.
 NARROW_GAP = 0.1  # In mean edge weights. Below it, a split that must come anyway comes at once.
 
 
@@ -33,6 +35,10 @@ class Node(NamedTuple):
     history: tuple[float, ...] = ()  # The latest bounds at this tier, in mean edge weights.
     rounds: int = 0
 
+    @property
+    def nbytes(self) -> int:
+        return self.subproblem.nbytes + (self.trail.nbytes if self.trail else 0)
+
 
 class Turn(ABC):
     """A bounded amount of work on a node. It shares no state, so any thread may run it.
@@ -46,7 +52,9 @@ class Turn(ABC):
         self.closings: list[Step] = []
         self.dead_ends: list[Step] = []
         self.whole: Subproblem | None = None  # The latest state before any pair was decided.
-        self.work = 0
+        self.is_full = False  # Whether the relaxation has outgrown its room.
+        self.work = self.recorded_bytes = 0
+        self._workers = ALONE
         self._part, self._settings = part, settings
         self._random = random_state(settings.seed, ticket)
 
@@ -67,10 +75,11 @@ class Turn(ABC):
         """Flag pairs of which one must be branched on before the node can close, if any."""
         return None
 
-    def run(self) -> None:
-        stop = self._settings.stop
+    def run(self, workers: Workers) -> None:
+        stop, self._workers = self._settings.stop, workers
         while len(self.nodes) == 1 and self.work < WORK_PER_TURN and not stop.due():
             self.nodes = self._round(self.nodes[0])
+        self.recorded_bytes += sum(len(step.record) for step in self.closings)
 
     def _round(self, node: Node) -> list[Node]:
         subproblem = node.subproblem
@@ -111,14 +120,16 @@ class Turn(ABC):
             self._round_off(subproblem)
             if node.bound < self.cutoff:
                 return self._close(node)
-        if relaxation.is_full:  # Branches would only copy a relaxation that is far too weak.
-            tier = node.tier
+        max_terms = self._settings.memory.max_terms
+        room = max(max_terms - len(relaxation.terms.pairs), 0)
+        if room < LEAST_ROOM * max_terms:  # Branches would only copy a far too weak relaxation.
+            tier, self.is_full = node.tier, True
         telling = self.telling_pairs(subproblem)
         if telling is not None and gap < NARROW_GAP:
             tier = None
         if tier != node.tier:
             node = node._replace(tier=node.tier if tier is None else tier, history=())
-        rows = relaxation.separate(node.tier, self._random)
+        rows = relaxation.separate(node.tier, room, self._random, self._workers)
         node = node._replace(subproblem=subproblem._replace(rows=rows))
         decisions = Decisions.forced(bound, self.cutoff)
         if tier is None:
@@ -137,6 +148,7 @@ class Turn(ABC):
     def _decide(self, node: Node, bounded: Subproblem, decisions: Decisions) -> list[Node]:
         """Apply decisions that rest on the duals of `bounded`."""
         step = node.trail and node.trail.decided(self._part, bounded, *decisions)
+        self.recorded_bytes += len(step.record) if step else 0
         children = []
         for branch, subproblem in enumerate(decisions.apply(node.subproblem)):
             if subproblem is not None:

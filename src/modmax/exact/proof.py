@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from modmax.certificate.records import pack
-from modmax.core.arrays import Flags
+from modmax.core.arrays import Flags, bytes_in
 from modmax.exact.part import Part
 from modmax.exact.rows import Rows
 from modmax.exact.subproblem import Block, Subproblem
@@ -36,6 +36,10 @@ class Trail(NamedTuple):
     bounded_at: Position = Position()
     rows: Rows = Rows.empty()
     block: Block | None = None
+
+    @property
+    def nbytes(self) -> int:
+        return bytes_in(*self.rows, *(self.block or ()))
 
     def bounded_by(self, subproblem: Subproblem) -> "Trail":
         return Trail(self.position, self.position, subproblem.rows, subproblem.block)

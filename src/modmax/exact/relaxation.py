@@ -10,6 +10,7 @@ from modmax.core.grouping import both_ways
 from modmax.core.objective import pair_gains
 from modmax.core.randomness import RandomState
 from modmax.core.stop import Stop
+from modmax.core.workers import Workers
 from modmax.exact import semidefinite, stars
 from modmax.exact.part import Part
 from modmax.exact.rows import Rows, Terms, expand, tidy
@@ -17,11 +18,11 @@ from modmax.exact.subproblem import Subproblem, store_pairs
 from modmax.exact.sweeps import SWEEPS_PER_STEP, Ascent, proximal_steps, reduced_costs
 from modmax.exact.triangles import violated_triangles
 
-# Past this size no row is added. It bounds the memory, and the time between looks at the clock.
-MAX_TERMS = 6_000_000
 TERMS_PER_CALL = 10_000_000
 # A round costs about this much anyway, so a small relaxation takes more steps.
 LEAST_TERMS_PER_ROUND = 40_000
+# The search for stars in a larger relaxation is cut up, so that idle threads can share it.
+LEAST_TERMS_FOR_LANES, LANES = 30_000, 4
 SUPPORT_Y = 1e-3
 EXCLUSION_REWARD = 0.003  # Times the lightest edge.
 
@@ -84,10 +85,6 @@ class Relaxation:
         self.gains += reward * (free_edges - 2.0 * together)
         self._offset = reward * (np.count_nonzero(together) - 1)
 
-    @property
-    def is_full(self) -> bool:
-        return len(self.terms.pairs) > 0.7 * MAX_TERMS
-
     def improve(self, tier: Tier, stop: Stop) -> None:
         """Move y and the duals towards the optimum of the present rows."""
         subproblem, unit = self.subproblem, self.part.unit
@@ -135,22 +132,22 @@ class Relaxation:
         rounding = n_additions * (self.part.magnitude + charges + added) + block_rounding
         return Bound(float(alone + added + EPSILON * rounding), reduced)
 
-    def separate(self, tier: Tier, random: RandomState) -> Rows:
-        """Return the rows with those added that y violates."""
+    def separate(self, tier: Tier, room: int, random: RandomState, workers: Workers) -> Rows:
+        """Return the rows with those added that y violates, of about `room` terms at most."""
         _, strength, _, pairs, rows, block = self.subproblem
         count, in_support = len(strength), pairs.y > SUPPORT_Y
-        room = max(MAX_TERMS - len(self.terms.pairs), 0)
         support = hops = both_ways(count, pairs.first, pairs.second, pairs.y, in_support)
         if block is None:  # Triangles with an edge at the hub imply the others, in the LP.
             is_hop = in_support & (pairs.weights > 0)
             hops = both_ways(count, pairs.first, pairs.second, pairs.y, is_hop)
         most = min(count * count, room // 4)
         triangles = violated_triangles(support, hops, hops is support, most, random)
-        rows = rows.extended(Rows.of_triangles(triangles))
         if tier == Tier.TRIANGLES:
-            return rows
+            return rows.extended([Rows.of_triangles(triangles)])
         effort = stars.STARS if tier == Tier.STARS else stars.HUBS
         importance = strength.sum(axis=1) * (count / strength.sum())
         most = min(int(count * effort.attempts), (room - len(triangles)) // 20)
         self.work += 15_000 * count
-        return rows.extended(stars.violated_stars(support, importance, effort, most, random))
+        n_lanes = 1 if len(self.terms.pairs) < LEAST_TERMS_FOR_LANES else LANES
+        found = stars.violated_stars(support, importance, effort, most, random, n_lanes, workers)
+        return rows.extended([Rows.of_triangles(triangles), *found])

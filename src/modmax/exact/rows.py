@@ -14,10 +14,12 @@ import numpy as np
 
 from modmax.core.arrays import Floats, Indices, concatenated
 from modmax.core.jit import helper, kernel
+from modmax.core.prefetch import prefetch
 from modmax.core.randomness import scramble
 
 # Rows with a multiplier of 0 are dropped, so new ones start just above it.
 NEW_MULTIPLIER = 1e-30
+LOOK_AHEAD = 32
 
 
 class Rows(NamedTuple):
@@ -39,10 +41,12 @@ class Rows(NamedTuple):
         starts = np.arange(0, len(nodes) + 1, 3, dtype=np.uint32)
         return Rows(starts, nodes, np.ones(count, np.uint32), np.zeros(count))
 
-    def extended(self, new: "Rows") -> "Rows":
-        starts, multipliers = new.starts[1:] + self.starts[-1], new.multipliers + NEW_MULTIPLIER
-        tail = Rows(starts, new.nodes, new.hubs, multipliers)
-        return Rows._make(concatenated(self, tail))
+    def extended(self, batches: list["Rows"]) -> "Rows":
+        tables = [self]
+        for new in batches:
+            starts = new.starts[1:] + sum(len(table.nodes) for table in tables)
+            tables.append(Rows(starts, new.nodes, new.hubs, new.multipliers + NEW_MULTIPLIER))
+        return Rows._make(concatenated(*tables))
 
 
 class Terms(NamedTuple):
@@ -99,32 +103,36 @@ def tidy(rows: Rows) -> Rows:
     n_slots = 4
     while n_slots < 2 * len(hubs):
         n_slots *= 2
-    row_after = np.zeros(n_slots, np.uint32)
-    fingerprints = np.empty(len(hubs), np.uint64)
+    slots = np.zeros((n_slots, 2), np.uint32)  # One past a kept row, and half its fingerprint.
+    fingerprints = np.zeros(len(hubs) + LOOK_AHEAD, np.uint64)  # 0 for a row that goes.
+    for row in range(len(hubs)):
+        start, end = np.int64(starts[row]), np.int64(starts[row + 1])
+        if multipliers[row] > 0 and hubs[row] > 0 and end - start - hubs[row] >= 2:
+            fingerprints[row] = _fingerprint(nodes, start, start + hubs[row], end)
     new_starts, new_hubs = np.zeros(len(starts), np.uint32), np.empty(len(hubs), np.uint32)
     new_nodes, new_multipliers = np.empty(len(nodes), np.uint32), np.empty(len(hubs), np.float64)
     count = size = 0
     for triangles in (True, False):
         for row in range(len(hubs)):
             start, end = np.int64(starts[row]), np.int64(starts[row + 1])
-            if (end - start == 3) != triangles or multipliers[row] <= 0:
+            if (end - start == 3) != triangles:
                 continue
-            if hubs[row] == 0 or end - start - hubs[row] < 2:
+            prefetch(slots, np.int64(fingerprints[row + LOOK_AHEAD]) & (n_slots - 1))
+            if fingerprints[row] == 0:
                 continue
-            fingerprint = _fingerprint(nodes, start, start + hubs[row], end)
-            slot = np.int64(fingerprint) & (n_slots - 1)
-            while row_after[slot] and fingerprints[row_after[slot] - 1] != fingerprint:
+            slot = np.int64(fingerprints[row]) & (n_slots - 1)
+            mark = np.uint32(fingerprints[row] >> np.uint64(32))
+            while slots[slot, 0] and slots[slot, 1] != mark:
                 slot = (slot + 1) & (n_slots - 1)
-            if row_after[slot]:
-                new_multipliers[row_after[slot] - 1] += multipliers[row]
+            if slots[slot, 0]:
+                new_multipliers[slots[slot, 0] - 1] += multipliers[row]
                 continue
             for entry in range(start, end):
                 new_nodes[size] = nodes[entry]
                 size += 1
-            fingerprints[count], new_hubs[count] = fingerprint, hubs[row]
-            new_multipliers[count] = multipliers[row]
+            new_hubs[count], new_multipliers[count] = hubs[row], multipliers[row]
             count += 1
-            new_starts[count], row_after[slot] = size, count
+            new_starts[count], slots[slot, 0], slots[slot, 1] = size, count, mark
     return Rows(
         new_starts[: count + 1], new_nodes[:size], new_hubs[:count], new_multipliers[:count]
     )

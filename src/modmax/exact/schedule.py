@@ -2,10 +2,11 @@
 
 from collections import deque
 from collections.abc import Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from functools import cache
 from typing import Any, Protocol, TypeVar
 
+from modmax.core.workers import Workers
 from modmax.exact.settings import Settings
 
 # Tasks are handed out this far ahead and taken back in the same order, whatever the threads.
@@ -17,7 +18,7 @@ WORK_BEFORE_THREADS = 10_000_000
 class Task(Protocol):
     work: int
 
-    def run(self) -> None: ...
+    def run(self, workers: Workers) -> None: ...
 
 
 class TaskSource(Protocol):
@@ -49,21 +50,21 @@ def run_searches(searches: Iterator[Source], settings: Settings) -> Generator[So
     running: deque[tuple[Source, Task, Future[None] | None]] = deque()
     work, threads, stop = 0, min(settings.threads, MAX_RUNNING), settings.stop
     # BLAS threads would fight ours for the cores, and change the rounding with their number.
-    with _blas().limit(limits=1, user_api="blas"), ThreadPoolExecutor(threads, "modmax") as pool:
+    with _blas().limit(limits=1, user_api="blas"), Workers.start(threads) as workers:
         try:
             while True:
                 while len(running) < MAX_RUNNING and not stop.due():
                     if (pick := _next_task(searches, active)) is None:
                         break
-                    threaded = threads > 1 and work > WORK_BEFORE_THREADS
-                    running.append((*pick, pool.submit(pick[1].run) if threaded else None))
+                    threaded = work > WORK_BEFORE_THREADS
+                    running.append((*pick, workers.submit(pick[1].run) if threaded else None))
                 if not running:
                     return
                 search, task, future = running.popleft()
                 if future is not None:
                     future.result()
                 elif not search.is_done:
-                    task.run()
+                    task.run(workers)
                 if not search.is_done:
                     search.finish(task)
                     work += task.work

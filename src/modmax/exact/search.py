@@ -4,60 +4,24 @@ import heapq
 from collections.abc import Iterator
 from itertools import count
 
-from modmax.core.arrays import Indices
 from modmax.core.randomness import random_state
-from modmax.core.stop import Stop
 from modmax.exact.node import WORK_PER_TURN, Node, Turn
 from modmax.exact.part import EdgeBound, Part
 from modmax.exact.proof import Step, Trail, in_order
-from modmax.exact.relaxation import Relaxation
+from modmax.exact.routing import Routed, Routing
 from modmax.exact.settings import Settings
 from modmax.exact.subproblem import Subproblem
-from modmax.heuristics.memetic import BROOD, Candidate, Population
+from modmax.exact.tasks import Breeding, Flowing, Improving
+from modmax.heuristics.memetic import Candidate, Population
 from modmax.heuristics.run import Run
 
-MAX_STORED_BYTES = 2**30
 # The heuristic gets this share of the work once it has long stopped improving.
 IDLE_HEURISTIC_SHARE = 0.1
 LEAST_BREEDING_WORK = 1_000_000  # So that the quickest proofs do without.
-
-
-class Improving(Turn):
-    """A turn that wants only partitions better than the best so far."""
-
-    def __init__(self, part: Part, node: Node, settings: Settings, ticket: int, best: float):
-        super().__init__(part, node, settings, ticket)
-        self._best = best
-
-    @property
-    def cutoff(self) -> float:
-        return self._best + self._part.reach
-
-    def offer(self, labels: Indices) -> None:
-        candidate = Candidate.of(self._part.objective, labels)
-        if candidate.value > self._best:
-            self._best, self.found = candidate.value, [candidate]
-
-    def prepare(self, relaxation: Relaxation) -> bool:
-        return bool((relaxation.gains > 0)[~relaxation.subproblem.pairs.apart].any())
-
-
-class Breeding:
-    """A bounded amount of work on the heuristic's population."""
-
-    def __init__(self, population: Population, newcomer: Candidate, work: int, stop: Stop) -> None:
-        self.found: list[Candidate] = []
-        step_work = BROOD * (1_000_000 + 150 * len(population.objective.indices))
-        self._steps = 1 + work // step_work
-        self.work = self._steps * step_work
-        self._population, self._newcomer, self._stop = population, newcomer, stop
-
-    def run(self) -> None:
-        self._population.admit(self._newcomer)
-        for _ in range(self._steps):
-            if not self._stop.due():
-                self._population.step()
-        self.found = [self._population.best]
+# A relaxation with room for fewer terms than this is not worth starting.
+LEAST_TERMS_PER_EDGE = 50
+# A flow has no stars, so it goes on only while it promises this share of the tree's gap, or less.
+FLOW_GAP_SHARE = 0.8
 
 
 class Search:
@@ -67,27 +31,33 @@ class Search:
         self.part, self.best = part, best
         self.edge_bound = EdgeBound.of(part.objective)
         self.warm_root = root  # A later search of a like part can start from its rows.
-        self._settings = settings
+        self._settings, self._memory = settings, settings.memory
         self._tickets = count()
         self._heap: list[tuple[float, int, Node]] = []
         self._dive: list[Node] = []  # Taken first, while memory is short.
         self._running: dict[Turn, Node] = {}
-        self._stored_bytes = 0
         self._closings: list[Step] = []
         self._dead_ends: list[Step] = []
         self._population = Population(
             part.objective, Run(random_state(settings.seed), settings.stop)
         )
-        self._is_breeding = False
+        self._is_breeding = self._is_flowing = False
         self._bounding_work = self._breeding_work = self._breeding_work_at_best = 0
+        self._is_outgrown = LEAST_TERMS_PER_EDGE * len(root.pairs.y) > self._memory.max_terms
+        self._routing: Routing | None = None
+        self._routed = Routed()
         bound = self.edge_bound.rounded_up(part.n_additions)
         trail = Trail() if settings.certify else None
         self._store(Node(root, bound, settings.layers.first_tier, trail))
 
     @property
-    def _open_bound(self) -> float:
+    def _tree_bound(self) -> float:
         highest = [*(node for _, _, node in self._heap[:1]), *self._dive, *self._running.values()]
         return max((node.bound for node in highest), default=float("-inf"))
+
+    @property
+    def _open_bound(self) -> float:
+        return min(self._tree_bound, self._routed.bound)
 
     @property
     def is_done(self) -> bool:
@@ -104,6 +74,8 @@ class Search:
 
     def records(self) -> Iterator[bytes]:
         """Yield the proof of `threshold`."""
+        if self._routing is not None and self._routed.bound < self._tree_bound:
+            return iter(self._routing.records(self._routed))
         nodes = [*(node for _, _, node in self._heap), *self._dive, *self._running.values()]
         nodes.sort(key=lambda node: node.bound)
         # Branches share the duals that bounded their parent. The highest bound there covers all.
@@ -112,24 +84,47 @@ class Search:
         unfinished = [trail.closed(self.part, needed - bound) for trail, bound in trails.values()]
         return in_order([*self._closings, *unfinished], self._dead_ends)
 
-    def next_task(self) -> Turn | Breeding | None:
+    def next_task(self) -> Turn | Breeding | Flowing | None:
         """Return a task that can start now, if there is one."""
+        stop = self._settings.stop
+        if self._memory.is_spent:
+            return None
         if owed := self._work_owed_to_heuristic():
             self._is_breeding = True
-            return Breeding(
-                self._population, self.best, min(owed, WORK_PER_TURN), self._settings.stop
+            return Breeding(self._population, self.best, min(owed, WORK_PER_TURN), stop)
+        if self._is_flowing:
+            return None
+        if self._flow_is_better():
+            self._is_flowing = True
+            self._routing = self._routing or Routing(
+                self.part, self.best.labels, self._settings.seed, self._settings.certify
             )
+            return Flowing(self._routing, stop)
+        return self._next_turn()
+
+    def _next_turn(self) -> Turn | None:
         while self._dive or self._heap:
+            node = self._dive[-1] if self._dive else self._heap[0][2]
+            if not self._memory.can_work_on(node.nbytes):
+                return None
             node = self._dive.pop() if self._dive else heapq.heappop(self._heap)[2]
-            self._stored_bytes -= node.subproblem.nbytes
+            self._memory.held -= node.nbytes
             if node.bound >= self.best.value + self.part.reach:
                 ticket = next(self._tickets)
                 turn = Improving(self.part, node, self._settings, ticket, self.best.value)
                 self._running[turn] = node
+                self._memory.working += node.nbytes
                 return turn
             if node.trail is not None:
                 self._closings.append(node.trail.closed(self.part))
+                self._memory.held += len(self._closings[-1].record)
         return None
+
+    def _flow_is_better(self) -> bool:
+        if not self._is_outgrown:
+            return False
+        gap = self._routed.forecast - self.best.value
+        return gap < FLOW_GAP_SHARE * (self._tree_bound - self.best.value)
 
     def _work_owed_to_heuristic(self) -> int:
         if self._is_breeding or not self._settings.layers.heuristics:
@@ -139,31 +134,45 @@ class Search:
         owed = int(min(earned, self._bounding_work)) - self._breeding_work
         return owed if owed > LEAST_BREEDING_WORK else 0
 
-    def finish(self, task: Turn | Breeding) -> None:
+    def finish(self, task: Turn | Breeding | Flowing) -> None:
         """Take the result of a task that has run."""
-        improved = [found for found in task.found if found.value > self.best.value]
-        if improved:
-            self.best = improved[-1]
-        if isinstance(task, Breeding):
+        if isinstance(task, Flowing):
+            self._is_flowing = False
+            self._bounding_work += task.work
+            self._memory.held += task.routing.best.nbytes - self._routed.nbytes
+            self._routed = task.routing.best
+        elif isinstance(task, Breeding):
             self._is_breeding = False
             self._breeding_work += task.work
-            if improved:
+            if self._improves(task.found):
                 self._breeding_work_at_best = self._breeding_work
-            return
-        del self._running[task]
-        self._bounding_work += task.work
-        self._closings += task.closings
-        self._dead_ends += task.dead_ends
-        self.warm_root = task.whole or self.warm_root
-        nodes = task.nodes
-        if len(nodes) == 2 and self._stored_bytes > MAX_STORED_BYTES:
+        else:
+            self._finish_turn(task)
+        if self.is_done:  # Its other turns will not be finished.
+            self._memory.working -= sum(node.nbytes for node in self._running.values())
+
+    def _improves(self, found: list[Candidate]) -> bool:
+        before, self.best = self.best, max([self.best, *found], key=lambda each: each.value)
+        return self.best is not before
+
+    def _finish_turn(self, turn: Turn) -> None:
+        self._improves(turn.found)
+        self._memory.working -= self._running.pop(turn).nbytes
+        self._memory.held += turn.recorded_bytes
+        self._bounding_work += turn.work
+        self._closings += turn.closings
+        self._dead_ends += turn.dead_ends
+        self._is_outgrown |= turn.is_full
+        self.warm_root = turn.whole or self.warm_root
+        nodes = turn.nodes
+        if len(nodes) == 2 and self._memory.is_short:
             nodes = [nodes[1]._replace(subproblem=nodes[1].subproblem.cold()), nodes[0]]
         for node in nodes:
             self._store(node)
 
     def _store(self, node: Node) -> None:
-        if self._stored_bytes > MAX_STORED_BYTES or self._dive:
+        if self._memory.is_short or self._dive:
             self._dive.append(node)
         else:
             heapq.heappush(self._heap, (-node.bound, next(self._tickets), node))
-        self._stored_bytes += node.subproblem.nbytes
+        self._memory.held += node.nbytes

@@ -5,12 +5,14 @@ from typing import NamedTuple
 from modmax.core import options
 from modmax.core.stop import Stop
 from modmax.exact.layers import Layers
+from modmax.exact.memory import Memory
 
 
 class Settings(NamedTuple):
     seed: int
     threads: int
     stop: Stop
+    memory: Memory
     layers: Layers = Layers()
     certify: bool = False
 
@@ -18,4 +20,4 @@ class Settings(NamedTuple):
     def checked(seed: object, threads: object, time_limit: object) -> "Settings":
         """Check a caller's options, and start the clock."""
         stop = Stop(options.check_time_limit(time_limit))
-        return Settings(options.check_seed(seed), options.check_threads(threads), stop)
+        return Settings(options.check_seed(seed), options.check_threads(threads), stop, Memory())

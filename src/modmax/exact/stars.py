@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modmax.core.arrays import Floats, Indices, Links
-from modmax.core.jit import allocating_helper, helper, inexact_kernel
-from modmax.core.randomness import RandomState, permutation, uniform
+from modmax.core.jit import helper, inexact_kernel, kernel
+from modmax.core.randomness import RandomState, branched, permutation, uniform
+from modmax.core.workers import Workers
 from modmax.exact.rows import Rows
 
 MIN_VIOLATION = 0.02
@@ -59,7 +60,7 @@ def _slot(table: _Table, i: int, j: int) -> np.uint64:
     return np.uint64((i * table.n_nodes + j) & (len(table.slots) - 1))
 
 
-@allocating_helper
+@kernel
 def _tabulate(support: Links) -> _Table:
     count, n_slots = len(support.indptr) - 1, 1
     while n_slots < count * count and n_slots < MAX_TABLE_BYTES:
@@ -109,12 +110,38 @@ def _search(table: _Table, pool: _Pool, size: int, hub: int, effort: Effort) -> 
     return False
 
 
-@inexact_kernel
 def violated_stars(
-    support: Links, importance: Floats, effort: Effort, room: int, random: RandomState
-) -> Rows:
+    support: Links,
+    importance: Floats,
+    effort: Effort,
+    room: int,
+    random: RandomState,
+    n_lanes: int,
+    workers: Workers,
+) -> list[Rows]:
     """Return up to `room` violated rows. `importance` scales the attempts around each hub."""
-    count, table, most = len(importance), _tabulate(support), effort.near + effort.far
+    table, states = _tabulate(support), branched(random, n_lanes)
+
+    def search(lane: int) -> Rows:
+        share = room // n_lanes
+        return _search_lane(support, table, importance, effort, share, states[lane], lane, n_lanes)
+
+    return workers.map(search, range(n_lanes))
+
+
+@inexact_kernel
+def _search_lane(
+    support: Links,
+    table: _Table,
+    importance: Floats,
+    effort: Effort,
+    room: int,
+    random: RandomState,
+    lane: int,
+    n_lanes: int,
+) -> Rows:
+    """Search around every `n_lanes`-th hub."""
+    count, most = len(importance), effort.near + effort.far
     pool = _Pool(
         np.empty(most, np.uint32),
         np.empty(most, np.float64),
@@ -126,6 +153,8 @@ def violated_stars(
     partners, pooled_in = np.empty(count, np.uint32), np.zeros(count, np.uint32)
     n_rows = attempt = end = 0
     for hub in permutation(count, random):
+        if hub % n_lanes != lane:
+            continue
         n_partners = misses = 0
         for entry in range(support.indptr[hub], support.indptr[hub + 1]):
             partners[n_partners] = support.indices[entry]
@@ -135,7 +164,7 @@ def violated_stars(
                 n_partners < 3
                 or misses == effort.misses
                 or n_rows == room
-                or attempt == MAX_ATTEMPTS
+                or attempt == MAX_ATTEMPTS // n_lanes
             ):
                 break
             attempt += 1

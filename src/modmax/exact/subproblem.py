@@ -1,12 +1,11 @@
 """A part of the search space, with the primal and dual point from which its bound starts."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from modmax.core.arrays import Flags, Floats, Indices, Integers, identity, sum_by
-from modmax.core.grouping import group_by
+from modmax.core.arrays import Flags, Floats, Indices, Integers, bytes_in, identity, sum_by
 from modmax.core.jit import kernel
 from modmax.core.labels import components
 from modmax.core.objective import Objective, edge_sources
@@ -79,8 +78,7 @@ class Subproblem(NamedTuple):
 
     @property
     def nbytes(self) -> int:
-        arrays: list[Any] = [*self.pairs, *self.rows, *(self.block or ())]
-        return sum(array.nbytes for array in arrays)
+        return bytes_in(*self.pairs, *self.rows, *(self.block or ()))
 
     def _by_cluster(self, labels: Indices) -> Indices:
         by_cluster = np.empty(self.n_clusters, np.uint32)
@@ -140,26 +138,36 @@ def store_pairs(
     Repeats among the known pairs, which contraction leaves, add their weights and average y.
     """
     n_known = len(keep)
-    lower = np.empty(n_known + len(first), np.uint32)
+    n_entries = n_known + len(first)
+    # A counting sort by the lower node. Taking the higher one along saves a cache miss later.
+    starts = np.zeros(count + 2, np.uint32)
     for pair in range(n_known):
-        lower[pair] = min(known.first[pair], known.second[pair]) if keep[pair] else count
+        starts[min(known.first[pair], known.second[pair]) + 2] += keep[pair]
     for term in range(len(first)):
-        lower[n_known + term] = min(first[term], second[term])
-    starts, entries = group_by(lower, count + 1)
+        starts[min(first[term], second[term]) + 2] += 1
+    for node in range(count):
+        starts[node + 2] += starts[node + 1]
+    entries = np.empty((n_entries, 2), np.uint32)
+    for entry in range(n_entries):
+        if entry >= n_known:
+            one, other = first[entry - n_known], second[entry - n_known]
+        elif keep[entry]:
+            one, other = known.first[entry], known.second[entry]
+        else:
+            continue
+        index = starts[min(one, other) + 1]
+        entries[index, 0], entries[index, 1] = entry, max(one, other)
+        starts[min(one, other) + 1] += 1
 
-    room = min(len(lower), count * (count - 1) // 2)
+    room = min(n_entries, count * (count - 1) // 2)
     lows, highs = np.empty(room, np.uint32), np.empty(room, np.uint32)
-    place = np.empty(len(lower), np.uint32)
+    place = np.empty(n_entries, np.uint32)
     place_after = np.zeros(count, np.uint32)  # One past the latest pair with each higher node.
     size = 0
     for low in range(count):
         earlier = size
         for index in range(starts[low], starts[low + 1]):
-            entry = entries[index]
-            if entry < n_known:
-                high = max(known.first[entry], known.second[entry])
-            else:
-                high = max(first[entry - n_known], second[entry - n_known])
+            entry, high = entries[index, 0], entries[index, 1]
             if place_after[high] <= earlier:
                 lows[size], highs[size] = low, high
                 size += 1

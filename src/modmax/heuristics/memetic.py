@@ -8,7 +8,7 @@ import numpy as np
 from modmax.core.arrays import Indices
 from modmax.core.labels import named_after_members
 from modmax.core.objective import Objective, value_of
-from modmax.core.workers import ALONE
+from modmax.core.workers import ALONE, Workers
 from modmax.heuristics.breeding import Breeder
 from modmax.heuristics.leiden import leiden
 from modmax.heuristics.run import Found, Run
@@ -41,7 +41,7 @@ def memetic(objective: Objective, run: Run, start: Indices | None = None) -> Fou
     while len(objective.indices) and population.births < births_at_best + patience:
         if run.stop.due():
             break
-        population.step()
+        population.step(run.workers)
         if population.best.value > best.value + 1e-12 * objective.total:
             best, births_at_best = population.best, population.births
         run.report(f"best Q {best.value / objective.total:.7f} after {population.births:,} births")
@@ -67,23 +67,24 @@ class Population:
     def _places(self) -> int:
         return min(FIRST_POPULATION + self.births // BIRTHS_PER_PLACE, MAX_POPULATION)
 
-    def step(self) -> None:
+    def step(self, workers: Workers) -> None:
         """Breed one brood. At first, polish the best instead, which gains more on a large graph."""
         if self._polishing_pays:
             before = self.best
-            labels = leiden(self.objective, self._run, before.labels, 2).labels
+            run = self._run._replace(workers=workers)
+            labels = leiden(self.objective, run, before.labels, 2).labels
             self._members = [
                 max(before, Candidate.of(self.objective, labels), key=lambda c: c.value)
             ]
             self._polishing_pays = self.best.value > before.value + 2e-4 * self.objective.total
             return
         # Children of a small graph spend most of their time in Python, where threads only queue.
-        is_large = self._run.workers.can_share(4 * len(self.objective.indices))
+        is_large = workers.can_share(4 * len(self.objective.indices))
         # A small graph may have too few good partitions to fill the places.
         vacancies = self._places - len(self._members)
         n_newcomers = BROOD if len(self._members) < 2 else min(vacancies, BROOD // 2)
         tickets = [(self._seeds.getrandbits(64), n < n_newcomers) for n in range(BROOD)]
-        for child in (self._run.workers if is_large else ALONE).map(self._breed, tickets):
+        for child in (workers if is_large else ALONE).map(self._breed, tickets):
             self.admit(child)
         self.births += BROOD
 

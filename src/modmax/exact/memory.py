@@ -1,0 +1,53 @@
+"""Dividing a run's memory limit, by estimates that do not depend on the machine or the threads."""
+
+import math
+
+from modmax.core.errors import InputError
+from modmax.core.graph import Graph
+
+GB = 10**9
+DEFAULT_LIMIT = 4 * GB
+# Python with its libraries and the compiler; and the graph with its partitions and a flow.
+FIXED_BYTES, BYTES_PER_EDGE, BYTES_PER_NODE = 450_000_000, 400, 500
+LEAST_SPARE_BYTES = 50_000_000
+# A round of a relaxation needs this much per term, which is this many times what it keeps.
+BYTES_PER_TERM, WORKING_FACTOR = 140, 6
+# More would lengthen the time between looks at the clock.
+MAX_TERMS = 6_000_000
+
+
+class Memory:
+    """What the searches hold. Half is for running turns, and half for waiting nodes and proofs."""
+
+    def __init__(self, spare: float = DEFAULT_LIMIT - FIXED_BYTES) -> None:
+        self.working = self.held = 0
+        self._half = spare / 2
+
+    @staticmethod
+    def within(gigabytes: float | None, graph: Graph) -> "Memory":
+        """None stands for the default limit, or for more if the graph alone needs most of that."""
+        base = FIXED_BYTES + BYTES_PER_EDGE * graph.n_edges + BYTES_PER_NODE * graph.n_nodes
+        if gigabytes is None:
+            return Memory(max(DEFAULT_LIMIT - base, GB))
+        if gigabytes * GB < base + LEAST_SPARE_BYTES:
+            least = math.ceil((base + LEAST_SPARE_BYTES) / GB * 10) / 10
+            raise InputError(
+                f"{gigabytes:g} GB is too low a memory limit for this graph: give {least} or more"
+            )
+        return Memory(gigabytes * GB - base)
+
+    @property
+    def max_terms(self) -> int:
+        """The size past which a relaxation gets no more rows."""
+        return int(min(MAX_TERMS, self._half / BYTES_PER_TERM))
+
+    def can_work_on(self, nbytes: int) -> bool:
+        return self.working == 0 or WORKING_FACTOR * (self.working + nbytes) <= self._half
+
+    @property
+    def is_short(self) -> bool:
+        return self.held > self._half / 2
+
+    @property
+    def is_spent(self) -> bool:
+        return self.held > self._half

@@ -1,0 +1,138 @@
+"""Bounding a large part by a flow, in memory that grows only with its edges.
+
+This is the triangle relaxation's dual, with no pair stored. `certificate/flows.py` routes the
+flow and says why it is a bound. This file plans the sweeps, from a few coarse trees to many.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from modmax.certificate.flows import (
+    DROPPED_BITS,
+    MAX_SWEEPS,
+    MAX_WEIGHT,
+    SHARE_BITS,
+    Flow,
+    Layout,
+    Sweep,
+)
+from modmax.certificate.records import pack
+from modmax.certificate.trees import FULL_LENGTH
+from modmax.core.arrays import EPSILON, Indices, Integers, identity, sum_by
+from modmax.core.workers import Workers
+from modmax.exact.part import Part
+from modmax.exact.subproblem import Subproblem
+
+FIRST_TREES, GROWTH = 512, 1.5
+PACE, PACE_DECAY = 0.25, 0.2
+# A few large trees would overload the edges at their roots, so their size grows with their
+# number. This is the size per tree, in nodes of mean degree.
+REACH_PER_TREE = 1.5
+CUT_LENGTH, INNER_LENGTH = FULL_LENGTH // 2, FULL_LENGTH // 50
+# A flow that overloads many edges proves more when it is scaled down.
+SCALINGS = (1.0, 1.03, 1.1, 1.3, 2.0, 4.0)
+
+
+class Routed(NamedTuple):
+    """The best bound so far, and what proves it."""
+
+    bound: float = math.inf
+    n_sweeps: int = 0
+    divisor: int = 1
+    forecast: float = -math.inf  # About how low further sweeps can take it.
+    nbytes: int = 0  # Of all the records kept.
+
+
+class Routing:
+    """`best` improves as `advance` is called."""
+
+    def __init__(self, part: Part, labels: Indices, seed: int, certify: bool) -> None:
+        """`labels` is a good partition, whose cut edges start long."""
+        objective = part.objective
+        first, second, self._weights, _, _ = Subproblem.whole(objective).pairs
+        totals = objective.strength.sum(axis=0)
+        # Short by more than any rounding, since a checker compares with the exact strengths.
+        out, into = (objective.strength / totals * (2**SHARE_BITS * (1 - 1e-6))).T.astype(np.int64)
+        self._unit = float(part.null_factor * totals.prod()) / 4**SHARE_BITS
+        capacities = np.minimum(self._weights, 2**61 * self._unit) / max(self._unit, 1e-300)
+        self._layout = Layout(
+            np.column_stack([first, second]).astype(np.int64),
+            np.maximum(capacities, 1).astype(np.int64),
+            np.where(labels[first] == labels[second], INNER_LENGTH, CUT_LENGTH),
+            np.ascontiguousarray(out),
+            np.ascontiguousarray(into),
+        )
+        self.best = Routed()
+        self._part, self._flow = part, Flow(self._layout)
+        self._random = np.random.default_rng(seed)
+        self._records: list[bytes] | None = [] if certify else None
+        self._n_sweeps = 0
+        self._finest_bounds: list[float] = []
+        self._batches: Iterator[int] = iter(())
+
+    def advance(self, workers: Workers) -> int:
+        """Route one batch of trees. Return the work, in about nanoseconds."""
+        if (n_read := next(self._batches, None)) is None:
+            self._batches, n_read = self._sweep(workers), 0
+        return 100_000 + 5 * n_read + 5 * len(self._weights)
+
+    def records(self, routed: Routed) -> list[bytes]:
+        values = {"sweeps": routed.n_sweeps, "divisor": routed.divisor}
+        return [pack(values, self._layout._asdict()), *(self._records or [])[: routed.n_sweeps]]
+
+    def _sweep(self, workers: Workers) -> Iterator[int]:
+        if self._n_sweeps == MAX_SWEEPS:
+            self.best = self.best._replace(forecast=math.inf)
+            return
+        count, bounds = len(self._layout.out), self._finest_bounds
+        n_trees = min(FIRST_TREES * GROWTH ** min(self._n_sweeps, 100), count)
+        reach = len(self._flow.roads.edge) * (REACH_PER_TREE * n_trees / count)
+        # Finer and later sweeps are better, so they count for more.
+        weight = min(math.ceil(4096 * (n_trees / count) ** 1.5) + 400 * len(bounds), MAX_WEIGHT)
+        pace = PACE / (1 + PACE_DECAY * len(bounds))
+        sweep = Sweep(weight, pace, math.ceil(reach), *self._plan(n_trees))
+        yield from self._flow.add(sweep, workers)
+
+        self._n_sweeps += 1
+        if self._records is not None:
+            self._records.append(sweep.record())
+        divisors = [math.ceil(self._flow.weight * scaling) for scaling in SCALINGS]
+        best = min(self.best, *(Routed(self._bound(d), self._n_sweeps, d) for d in divisors))
+        if n_trees == count:
+            bounds.append(best.bound)
+        # It may yet gain twice what it gained in the later half of the finest sweeps.
+        forecast = 3 * bounds[-1] - 2 * bounds[len(bounds) // 2 - 1] if bounds[3:] else -math.inf
+        self.best = best._replace(forecast=forecast, nbytes=sum(map(len, self._records or ())))
+
+    def _plan(self, n_trees: float) -> tuple[Indices, Indices, Indices]:
+        """Draw leaders by strength, and let each node follow the nearest. Return as in `Sweep`."""
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import dijkstra
+
+        count, roads = len(self._layout.out), self._flow.roads
+        trees_due = self._layout.out * (n_trees / 2**SHARE_BITS)
+        is_drawn = self._random.random(count) < trees_due
+        is_drawn[trees_due.argmax()] = True
+        lengths = csr_array((roads.lengths.astype(float), roads.neighbours, roads.indptr))
+        distance, _, leader = dijkstra(
+            lengths, indices=np.flatnonzero(is_drawn), min_only=True, return_predecessors=True
+        )
+        if n_trees == count:  # Now there is time for a node that is far from all leaders.
+            is_far = distance > FULL_LENGTH / 8
+            leader[is_far], distance[is_far] = identity(count)[is_far], 0
+        due = sum_by(leader, trees_due, count)
+        repeats: Integers = np.maximum(np.rint(due), due > 0).astype(np.int64)
+        # A pair is worth sending if its path is shorter than one cut edge.
+        detours = sum_by(leader, trees_due * distance, count) / np.maximum(due, 1e-300)
+        radii = np.maximum(FULL_LENGTH - detours, 1).astype(np.uint32)
+        roots = self._random.permutation(np.repeat(identity(count), repeats))
+        return leader.astype(np.uint32), roots, radii
+
+    def _bound(self, divisor: int) -> float:
+        part, unit = self._part, self._unit / divisor
+        carried = np.maximum(self._weights, self._flow.loads * (unit * 2**DROPPED_BITS)).sum()
+        value = part.objective.loops.sum() + carried - self._flow.sent * unit
+        return float(value + 8 * EPSILON * part.n_additions * (part.magnitude + carried))

@@ -1,0 +1,63 @@
+"""The three kinds of task that a search hands out. Each does a bounded amount of work."""
+
+from modmax.core.arrays import Indices
+from modmax.core.stop import Stop
+from modmax.core.workers import Workers
+from modmax.exact.node import Node, Turn
+from modmax.exact.part import Part
+from modmax.exact.relaxation import Relaxation
+from modmax.exact.routing import Routing
+from modmax.exact.settings import Settings
+from modmax.heuristics.memetic import BROOD, Candidate, Population
+
+WORK_PER_ROUTING = 200_000_000
+
+
+class Improving(Turn):
+    """A turn that wants only partitions better than the best so far."""
+
+    def __init__(self, part: Part, node: Node, settings: Settings, ticket: int, best: float):
+        super().__init__(part, node, settings, ticket)
+        self._best = best
+
+    @property
+    def cutoff(self) -> float:
+        return self._best + self._part.reach
+
+    def offer(self, labels: Indices) -> None:
+        candidate = Candidate.of(self._part.objective, labels)
+        if candidate.value > self._best:
+            self._best, self.found = candidate.value, [candidate]
+
+    def prepare(self, relaxation: Relaxation) -> bool:
+        return bool((relaxation.gains > 0)[~relaxation.subproblem.pairs.apart].any())
+
+
+class Breeding:
+    """Work on the heuristic's population."""
+
+    def __init__(self, population: Population, newcomer: Candidate, work: int, stop: Stop) -> None:
+        self.found: list[Candidate] = []
+        step_work = BROOD * (1_000_000 + 150 * len(population.objective.indices))
+        self._steps = 1 + work // step_work
+        self.work = self._steps * step_work
+        self._population, self._newcomer, self._stop = population, newcomer, stop
+
+    def run(self, workers: Workers) -> None:
+        self._population.admit(self._newcomer)
+        for _ in range(self._steps):
+            if not self._stop.due():
+                self._population.step(workers)
+        self.found = [self._population.best]
+
+
+class Flowing:
+    """Work on the flow of a large part."""
+
+    def __init__(self, routing: Routing, stop: Stop) -> None:
+        self.routing, self.work = routing, 0
+        self._stop = stop
+
+    def run(self, workers: Workers) -> None:
+        while self.work < WORK_PER_ROUTING and not self._stop.due():
+            self.work += self.routing.advance(workers)
