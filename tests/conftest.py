@@ -1,7 +1,23 @@
 import os
 
+import pytest
+
+import modmax
+
 # Kernels check no index unless asked to. This must be set before Numba is imported.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Save text or bytes under a name, and read that file."""
+
+    def read(content, name="edges.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return modmax.read(path, **options)
+
+    return read
 
 
 def pytest_addoption(parser):

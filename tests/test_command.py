@@ -90,6 +90,40 @@ def test_detect_and_split(tmp_path):
     assert "Found by leiden" in run("detect", "example:karate", "--iterations", "inf").stdout
 
 
+def test_from_a_spreadsheet_to_several_files_in_one_command(tmp_path):
+    (tmp_path / "calls.csv").write_text(
+        "day;who;whom\n" + "".join(f"Mon;{e[0]};{e[2]}\n" for e in EDGES.split())
+    )
+    outputs = ["a.svg", "a.xlsx", "a.gexf", "a.clu"]
+    flags = ["--source", "who", "--target", "whom", *chain(*(("-o", name) for name in outputs))]
+    assert run("solve", "calls.csv", *flags, cwd=tmp_path).returncode == 0
+    assert "proven optimal" in (tmp_path / "a.svg").read_text()
+    for name in outputs[1:]:
+        loaded = modmax.load(tmp_path / name, [edge.split(",") for edge in EDGES.split()])
+        assert loaded.communities == [set("abc"), set("def")]
+
+
+def test_one_output_that_fails_does_not_lose_the_others(tmp_path):
+    flags = ["--figure", "dendrogram", "-o", "tree.png", "-o", "out.csv"]
+    done = run("detect", "-", *flags, input=EDGES, cwd=tmp_path)
+    assert (done.returncode, [path.name for path in tmp_path.iterdir()]) == (2, ["out.csv"])
+    assert "cnm, paris or girvan-newman" in done.stderr
+
+
+def test_compare_and_report(tmp_path):
+    done = run("compare", "-", "--method", "cnm", "--json", "-o", tmp_path / "t.csv", input=EDGES)
+    rows = json.loads(done.stdout)["methods"]
+    assert [(row["method"], row["gop"], row["ami"]) for row in rows] == [
+        ("optimum", 1, 1),
+        ("cnm", 1, 1),
+    ]
+    assert (tmp_path / "t.csv").read_text().startswith("method,status,modularity,communities,gop,")
+    done = run("report", "-", "-o", tmp_path / "page.html", input=EDGES)
+    assert "girvan-newman" in done.stdout
+    assert "Proven optimal" in (tmp_path / "page.html").read_text()
+    assert "-o FILE.html" in run("report", "example:karate").stderr
+
+
 def test_export(tmp_path):
     assert run("export", "-", "-o", tmp_path / "model.lp", input=EDGES).returncode == 0
     assert "x_0_1" in (tmp_path / "model.lp").read_text()
@@ -102,7 +136,7 @@ def test_export(tmp_path):
         (["edges.csv", "--resolution", "-1"], "resolution cannot be -1"),
         (["edges.csv", "-o", "edges.csv"], "is the input file"),
         (["edges.csv", "-o", "no/out.csv"], "create the folder"),
-        (["edges.csv", "-o", "out.png"], ".csv or .json"),
+        (["edges.csv", "-o", "out.doc"], ".csv, .xlsx, .json"),
     ],
 )
 def test_bad_input_exits_with_2_and_changes_nothing(arguments, message, tmp_path):
@@ -156,12 +190,12 @@ def test_names_stay_text_in_csv(tmp_path):
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
-    def fail(_graph, _columns, path):
+    def fail(_columns, path):
         path.write_text("half")
         raise OSError(28, "No space left on device")
 
     (tmp_path / "out.csv").write_text("old")
-    monkeypatch.setattr("modmax.saving.write_memberships", fail)
+    monkeypatch.setattr("modmax.saving.write_csv", fail)
     with pytest.raises(modmax.InputError, match="No space left"):
         modmax.write(modmax.solve([(0, 1)]), tmp_path / "out.csv")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

@@ -29,16 +29,6 @@ def lines(template, decimal="."):
 PLAIN = "source,target,weight\n" + lines("{u},{v},{w}")
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="edges.csv", **options):
-        path = tmp_path / name
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return modmax.read(path, **options)
-
-    return read
-
-
 def weights_of(graph):
     rows = zip(*(column.tolist() for column in graph.edges()), strict=True)
     return {frozenset((graph.nodes[u], graph.nodes[v])): w for u, v, w in rows}
@@ -199,10 +189,7 @@ def test_the_reading_is_described(read):
         ("1 2 1 1700000000\n", "4 columns and no header"),
         ("".join(f"{n} 9 {1990 + n}\n" for n in range(8)), "may hold years"),
         ("Pupil,Friend\nAnn,Bob\n", "may be a header or an edge"),
-        (",a,b,c\na,0,1,1\nb,1,0,0\nc,1,0,0\n", "looks like a matrix"),
-        ("graph [\n node [ id 1 ]\n]\n", "another format"),
-        ("%%MatrixMarket matrix coordinate\n3 3 1\n1 2\n", "another format"),
-        (b"PK\x03\x04\x00\x00\x81\x8d", "--encoding"),
+        (b"a,\x00\x00\x81\x8d", "--encoding"),
         (gzip.compress(PLAIN.encode())[:-12], "gzip data is damaged"),
     ],
 )
@@ -211,10 +198,35 @@ def test_refusal_names_the_cause(content, message, read):
         read(content)
 
 
-def test_size_limit(read, monkeypatch):
-    monkeypatch.setattr("modmax.io.text.MAX_BYTES", 1000)
-    with pytest.raises(modmax.InputError, match="the limit"):
-        read(gzip.compress(b"1 2\n" * 1000))
+@pytest.mark.parametrize("template", ["{u} {v}\n", "{u},{v},{w}\r\n", "{u}\t{v}\t{w}\n"])
+@pytest.mark.parametrize("header", ["", "# A comment\n", "source target weight", "to from weight"])
+@pytest.mark.parametrize(
+    "odd", ["7", "007", "+7", " 7", "x", "7.0", "", "7\n", "#7", '"7"', "9" * 11]
+)
+def test_the_quick_way_for_long_files_changes_nothing(template, header, odd, read, monkeypatch):
+    if header[:1].isalpha():
+        header = template.format(**dict(zip("uvw", header.split(), strict=True)))
+    rows = [(n, n * n % 31, n / 4) for n in range(1, 60)] + [(odd, 3, 1), (3, 4, 2)]
+    text = header + "".join(template.format(u=u, v=v, w=w) for u, v, w in rows)
+
+    def outcome():
+        try:
+            graph = read(text, directed=True)
+        except modmax.InputError as error:
+            return str(error)
+        return graph.nodes, [column.tolist() for column in graph.edges()], graph.describe()
+
+    expected = outcome()
+    monkeypatch.setattr("modmax.io.tables.HEAD_BYTES", 150)
+    assert outcome() == expected
+
+
+def test_source_and_target_can_be_named(read):
+    text = "day,caller,callee,minutes\nMon,a,b,30\nTue,b,c,40\n"
+    graph = read(text, source="Callee", target="2", weight="minutes", directed=True)
+    assert [column.tolist() for column in graph.edges()] == [[1, 2], [0, 1], [30, 40]]
+    with pytest.raises(modmax.InputError, match=r"no source column 'who'.*'day', 'caller'"):
+        read(text, source="who")
 
 
 def test_damaged_files_raise_only_input_errors(read, seeds):

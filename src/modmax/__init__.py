@@ -9,15 +9,20 @@ if TYPE_CHECKING:
     from modmax.auditing import Audit, audit
     from modmax.certificate.checker import Verification
     from modmax.certificate.records import Certificate
+    from modmax.comparing import Comparison, compare
     from modmax.core.graph import Graph
     from modmax.core.result import Progress, Result
     from modmax.detecting import detect, edge_betweenness, split
     from modmax.enumerating import Optima, optima
     from modmax.io.files import read
+    from modmax.loading import load
+    from modmax.plotting import plot
     from modmax.profiling import Profile, ProfilePiece, resolution_profile
+    from modmax.reporting import report
     from modmax.saving import write
     from modmax.scoring import modularity
     from modmax.solving import export_ip, solve
+    from modmax.studying import Study, study
     from modmax.verifying import verify
 
 __version__ = "0.1.0"
@@ -25,6 +30,7 @@ __all__ = [
     "Audit",
     "Certificate",
     "CertificateError",
+    "Comparison",
     "Graph",
     "InputError",
     "Optima",
@@ -32,17 +38,23 @@ __all__ = [
     "ProfilePiece",
     "Progress",
     "Result",
+    "Study",
     "Verification",
     "audit",
+    "compare",
     "detect",
     "edge_betweenness",
     "export_ip",
+    "load",
     "modularity",
     "optima",
+    "plot",
     "read",
+    "report",
     "resolution_profile",
     "solve",
     "split",
+    "study",
     "verify",
     "write",
 ]
@@ -52,15 +64,20 @@ _MODULES = {
     "auditing": ["Audit", "audit"],
     "certificate.checker": ["Verification"],
     "certificate.records": ["Certificate"],
+    "comparing": ["Comparison", "compare"],
     "core.graph": ["Graph"],
     "core.result": ["Progress", "Result"],
     "detecting": ["detect", "edge_betweenness", "split"],
     "enumerating": ["Optima", "optima"],
     "io.files": ["read"],
+    "loading": ["load"],
+    "plotting": ["plot"],
     "profiling": ["Profile", "ProfilePiece", "resolution_profile"],
+    "reporting": ["report"],
     "saving": ["write"],
     "scoring": ["modularity"],
     "solving": ["export_ip", "solve"],
+    "studying": ["Study", "study"],
     "verifying": ["verify"],
 }
 

@@ -1,6 +1,5 @@
 """How far a given partition is from the best one."""
 
-import math
 import os
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -9,16 +8,16 @@ import numpy as np
 
 from modmax.core import options
 from modmax.core.arrays import Indices
-from modmax.core.fractions import WholeGraph, as_decimal
-from modmax.core.graph import Graph
 from modmax.core.labels import common_pieces, renumber
-from modmax.core.objective import Objective, objective_of, value_of
+from modmax.core.objective import Objective, objective_of
 from modmax.core.partition import Partition, labels_of
 from modmax.core.result import Progress, Status, communities_of, members_of
-from modmax.core.similarity import adjusted_mutual_information, misplaced
+from modmax.core.similarity import misplaced
 from modmax.core.stop import Stop
+from modmax.core.wording import interval
 from modmax.enumerating import Optima, optima
 from modmax.io.adapters import as_graph
+from modmax.studies.measures import measure
 
 # Comparing with the optima may take this many seconds past the time limit.
 COMPARISON_GRACE = 0.5
@@ -40,9 +39,7 @@ class Audit:
     status: Status
 
     def __repr__(self) -> str:
-        gop = " to ".join(
-            f"{x:.6f}" for x in (self.gop if isinstance(self.gop, tuple) else [self.gop])
-        )
+        gop = interval(self.gop, 6)
         return (
             f"<Audit: modularity {self.modularity:.7f}, GOP {gop}, AMI {self.ami:.3f}, "
             f"{len(self.misplaced_nodes):,} misplaced>"
@@ -65,7 +62,7 @@ def audit(
     """Measure a partition from any tool against the optimum.
 
     `partition` is a list of node collections, a node-to-label mapping, a result, or the path of a
-    two-column table or a result's JSON file. The options are those of `solve`. GOP, the global
+    two-column table or any saved result. The options are those of `solve`. GOP, the global
     optimality percentage, is 1 at the optimum, and otherwise 0 for a negative modularity.
 
     >>> audit("example:karate", [range(9), range(9, 34)])
@@ -79,7 +76,6 @@ def audit(
 
         partition = read_partition(partition, network)
     labels, _ = renumber(labels_of(network, partition))
-    modularity = value_of(objective, labels) / objective.total
     found = optima(
         network,
         resolution=resolution,
@@ -90,43 +86,23 @@ def audit(
     )
     stop.interrupted = found.status == "interrupted"
     with stop.on_interrupt():
-        late = stop.with_grace(COMPARISON_GRACE)
-        scores = [adjusted_mutual_information(labels, found.partitions.labels(0))]
-        while len(scores) < len(found.partitions) and scores[-1] < 1 and not late.due():
-            scores.append(adjusted_mutual_information(labels, found.partitions.labels(len(scores))))
-    ami, closest = max(scores), found.partitions.labels(scores.index(max(scores)))
-    gop, disconnected = _gop(network, labels, modularity, found), _disconnected(objective, labels)
-    if gop == 1 and not disconnected:  # It is an optimum itself, listed or not.
-        ami, closest = 1.0, labels
+        scored = measure(network, labels, found.as_reference(), stop.with_grace(COMPARISON_GRACE))
+    modularity, gop, ami, ami_is_exact, closest = scored
     members = members_of(network, labels)
     return Audit(
         modularity=modularity,
         upper_bound=max(found.best.upper_bound or 0.0, modularity),
         gop=gop,
         ami=ami,
-        ami_is_exact=(gop == 1 and ami == 1) or (found.complete and len(scores) == found.count),
+        ami_is_exact=ami_is_exact,
         misplaced_nodes={network.nodes[node] for node in misplaced(labels, closest).nonzero()[0]},
         closest=communities_of(network, closest),
-        disconnected_communities=[set(members[label]) for label in disconnected],
+        disconnected_communities=[
+            set(members[label]) for label in _disconnected(objective, labels)
+        ],
         optima=found,
         status="interrupted" if stop.interrupted else found.status,
     )
-
-
-def _gop(
-    graph: Graph, labels: Indices, modularity: float, found: Optima
-) -> float | tuple[float, float]:
-    best, bound = found.modularity, found.best.upper_bound or 0.0
-    is_as_good = modularity > best
-    if abs(modularity - best) < 1e-6 * max(1, abs(best)):  # Rounding must not decide a tie.
-        line, resolution = WholeGraph.of(graph).line, as_decimal(found.best.resolution)
-        is_as_good = line(labels).at(resolution) >= line(found.partitions.labels(0)).at(resolution)
-    highest = float(is_as_good)
-    if not is_as_good and min(modularity, best) > 0:
-        highest = min(modularity / best, math.nextafter(1.0, 0.0))
-    if found.best.status == "optimal":
-        return highest
-    return min(modularity / bound, highest) if modularity > 0 else 0.0, highest
 
 
 def _disconnected(objective: Objective, labels: Indices) -> list[int]:

@@ -1,7 +1,7 @@
 """Every optimal or nearly optimal partition."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from typing import overload
@@ -11,10 +11,11 @@ import numpy as np
 from modmax.core import options
 from modmax.core.arrays import Indices
 from modmax.core.fractions import as_decimal
-from modmax.core.graph import Graph, counted
+from modmax.core.graph import Graph
 from modmax.core.labels import compact, named_after_members, renumber
 from modmax.core.objective import objective_of
-from modmax.core.result import Progress, Result, Status, communities_of
+from modmax.core.result import Progress, Result, Status, by_size, communities_of
+from modmax.core.wording import counted
 from modmax.exact.alternatives import Alternatives, find_alternatives
 from modmax.exact.combinations import Combination, best_combinations, count_combinations
 from modmax.exact.part import grid_step
@@ -22,6 +23,7 @@ from modmax.exact.settings import Settings
 from modmax.exact.solver import Answer, maximise
 from modmax.io.adapters import as_graph
 from modmax.solving import result_of, watcher
+from modmax.studies.measures import Reference
 
 Communities = list[set[Hashable]]
 
@@ -108,6 +110,25 @@ class Optima:
                 shared = compact(shared.astype(np.int64) * len(labels) + labels)
             cores[part.nodes] = part.nodes[named_after_members(shared)]
         return communities_of(self.best.graph, cores)
+
+    @property
+    def first(self) -> Result:
+        """`best`, with the first of `partitions`, from which `ambiguous_nodes` are measured."""
+        return replace(self.best, labels=by_size(self.partitions.labels(0)))
+
+    def as_reference(self) -> Reference:
+        """Return what measuring a partition needs. `within` must be 0."""
+        best, listed = self.best, self.partitions
+        return Reference(
+            resolution=best.resolution,
+            modularity=best.modularity,
+            upper_bound=best.upper_bound or 0.0,
+            is_proven=best.status == "optimal",
+            partitions=[listed.labels(index) for index in range(len(listed))],
+            n_optima=self.count,
+            count_is_exact=self.count_is_exact,
+            seconds=self.seconds,
+        )
 
     def describe_count(self) -> str:
         count = f"{self.count:,}" if self.count < 10**15 else f"{Decimal(self.count):.3e}"

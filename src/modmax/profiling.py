@@ -10,8 +10,9 @@ from modmax.core import options
 from modmax.core.arrays import Indices
 from modmax.core.errors import InputError
 from modmax.core.fractions import Line, as_decimal
-from modmax.core.graph import Graph, counted
+from modmax.core.graph import Graph
 from modmax.core.result import Status, communities_of
+from modmax.core.wording import counted
 from modmax.exact.envelope import Envelope
 from modmax.exact.settings import Settings
 from modmax.io.adapters import as_graph

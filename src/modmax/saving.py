@@ -1,118 +1,67 @@
-"""The outcome of any call as a JSON or CSV file. `docs/reference.md` describes the fields."""
+"""Writing the outcome of any call to a file of the kind that its suffix names."""
 
 import json
 import os
-from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import modmax
 from modmax.core.errors import InputError
-from modmax.core.graph import Graph
-from modmax.core.output import check_output, replacing
+from modmax.core.output import FIGURE_SUFFIXES, PARTITION_SUFFIXES, check_output, replacing
 from modmax.core.result import Result
-from modmax.io.results import FORMAT_VERSION, communities_in_json, nodes_in_json, write_memberships
+from modmax.io.results import Columns, memberships, write_clu, write_csv, write_xlsx
+from modmax.recording import as_record
 
 if TYPE_CHECKING:
-    from modmax import Audit, Optima, Profile, Verification
-
-    Outcome = Result | Optima | Profile | Audit | Verification
-
-Record = dict[str, Any]
+    from modmax.recording import Outcome
 
 
-def write(outcome: "Outcome", path: str | os.PathLike[str]) -> None:
-    """Save everything to a .json file, or each node's communities to a .csv file."""
-    target = check_output(path, (".csv", ".json"))
+def write(outcome: "Outcome", path: str | os.PathLike[str], *, figure: str | None = None) -> None:
+    """Save an outcome, whole or not at all. `load` opens it again.
+
+    | Suffix | Holds |
+    |---|---|
+    | .json | Everything |
+    | .csv, .xlsx | Each node's communities, or a comparison's table |
+    | .clu | One partition, for Pajek |
+    | .graphml, .gexf | The graph with one partition and the input's attributes |
+    | .png, .svg, .pdf | A figure, of the `kind` in `plot` that `figure` names |
+    """
+    target = check_output(path, PARTITION_SUFFIXES)
+    if target.suffix.lower() in FIGURE_SUFFIXES:
+        drawn: Any = outcome
+        modmax.plot(drawn, target, kind=figure)
+        return
     with replacing(target) as scratch:
         if scratch.suffix == ".json":
             scratch.write_text(json.dumps(as_record(outcome)) + "\n", encoding="utf-8")
+        elif scratch.suffix in (".csv", ".xlsx"):
+            (write_csv if scratch.suffix == ".csv" else write_xlsx)(_columns(outcome), scratch)
         else:
-            write_memberships(*_columns(outcome), scratch)
+            _write_partition(outcome, scratch)
 
 
-def _columns(outcome: "Outcome") -> tuple[Graph, Record]:
+def _columns(outcome: "Outcome") -> Columns:
     if isinstance(outcome, Result):
-        return outcome.graph, {"community": outcome.labels}
+        return memberships(outcome.graph, {"community": outcome.labels})
     if isinstance(outcome, modmax.Optima):
         listed = outcome.partitions
-        return outcome.best.graph, {f"partition {i}": listed.labels(i) for i in range(len(listed))}
+        partitions = {f"partition {i}": listed.labels(i) for i in range(len(listed))}
+        return memberships(outcome.best.graph, partitions)
     if isinstance(outcome, modmax.Profile):
-        return outcome[0].graph, {f"resolution {p.low} to {p.high}": p.labels for p in outcome}
+        pieces = {f"resolution {piece.low} to {piece.high}": piece.labels for piece in outcome}
+        return memberships(outcome[0].graph, pieces)
+    if isinstance(outcome, modmax.Comparison):
+        return outcome.columns()
     raise InputError(f"{type(outcome).__name__} is not a table of nodes. Save it as .json.")
 
 
-def as_record(outcome: "Outcome") -> Record:
-    if isinstance(outcome, Result):
-        kind, fields = "result", _result_fields(outcome)
-    elif isinstance(outcome, modmax.Optima):
-        kind, fields = "optima", _optima_fields(outcome)
-    elif isinstance(outcome, modmax.Profile):
-        kind, fields = "profile", _profile_fields(outcome)
-    elif isinstance(outcome, modmax.Audit):
-        kind, fields = "audit", _audit_fields(outcome)
-    elif isinstance(outcome, modmax.Verification):
-        kind, fields = "verification", asdict(outcome)
+def _write_partition(result: object, path: Path) -> None:
+    if not isinstance(result, Result):
+        raise InputError(f"{type(result).__name__} is not one partition. Save it as .json.")
+    if path.suffix == ".clu":
+        write_clu(result.graph, result.labels, path)
     else:
-        raise InputError(f"cannot save {type(outcome).__name__}. Pass what a modmax call returned.")
-    versions = {"format_version": FORMAT_VERSION, "modmax_version": modmax.__version__}
-    return {"format": f"modmax-{kind}", **versions, **fields}
+        from modmax.io.exports import write_graph
 
-
-def _graph_fields(graph: Graph) -> Record:
-    sizes = {"nodes": graph.n_nodes, "edges": graph.n_edges}
-    return {**sizes, "directed": graph.directed, "weighted": graph.weighted}
-
-
-def _picked(source: object, names: str) -> Record:
-    return {name: getattr(source, name) for name in names.split()}
-
-
-def _result_fields(result: Result) -> Record:
-    return {
-        **_graph_fields(result.graph),
-        **_picked(result, "method resolution seed status modularity upper_bound gap seconds"),
-        "notes": result.notes,
-        "communities": communities_in_json(result.graph, result.labels),
-    }
-
-
-def _optima_fields(found: "Optima") -> Record:
-    graph, listed = found.best.graph, found.partitions
-    return {
-        **_graph_fields(graph),
-        **_picked(found.best, "resolution seed upper_bound"),
-        **_picked(found, "status modularity within complete count_is_exact seconds modularities"),
-        # Few programs, Python among them, read a number with thousands of digits.
-        "count": found.count if found.count < 10**300 else found.describe_count(),
-        "ambiguous_nodes": nodes_in_json(found.ambiguous_nodes),
-        "cores": [nodes_in_json(core) for core in found.cores],
-        "partitions": [communities_in_json(graph, listed.labels(i)) for i in range(len(listed))],
-    }
-
-
-def _profile_fields(profile: "Profile") -> Record:
-    pieces = [
-        {
-            **_picked(piece, "low high proven"),
-            "exact_low": str(piece.exact_low),
-            "exact_high": str(piece.exact_high),
-            "modularity_at_low": piece.modularity_at(piece.low),
-            "modularity_at_high": piece.modularity_at(piece.high),
-            "communities": communities_in_json(piece.graph, piece.labels),
-        }
-        for piece in profile
-    ]
-    return {**_graph_fields(profile[0].graph), "status": profile.status, "pieces": pieces}
-
-
-def _audit_fields(report: "Audit") -> Record:
-    best = report.optima.best
-    return {
-        **_graph_fields(best.graph),
-        **_picked(best, "resolution seed"),
-        **_picked(report, "status modularity upper_bound gop ami ami_is_exact"),
-        "best_modularity": best.modularity,
-        "misplaced_nodes": nodes_in_json(report.misplaced_nodes),
-        "disconnected_communities": list(map(nodes_in_json, report.disconnected_communities)),
-        "closest": list(map(nodes_in_json, report.closest)),
-    }
+        write_graph(result.graph, result.labels, path)

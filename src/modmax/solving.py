@@ -22,6 +22,8 @@ from modmax.exact.settings import Settings
 from modmax.exact.solver import Answer, Watcher, maximise
 from modmax.io.adapters import as_graph
 
+TRACE_GROWTH = 1.01  # The trace keeps a state each time the run has grown this much longer.
+
 
 def solve(
     graph: object,
@@ -42,8 +44,8 @@ def solve(
     """Find the partition of maximum modularity, with a proof or an upper bound.
 
     Args:
-        graph: A `Graph`, a path, a networkx graph, a SciPy or NumPy adjacency matrix, or a list
-            or array of `(u, v)` or `(u, v, weight)`.
+        graph: A `Graph`, a path, a networkx or igraph graph, a SciPy or NumPy adjacency matrix,
+            a data frame of edges, or a list or array of `(u, v)` or `(u, v, weight)`.
         resolution: Multiplies the null model, so lower values give larger communities.
         weight: The attribute or column with the weights. None ignores weights.
         seed: Picks among tied optima. The thread count and the order of the input do not.
@@ -70,7 +72,8 @@ def solve(
     network, stop = as_graph(graph, weight=weight, directed=directed, simple=simple), settings.stop
     memory = Memory.within(options.check_memory_limit(memory_limit), network)
     settings = settings._replace(memory=memory)
-    watch = watcher(stop, progress, gap)
+    trace: list[Progress] = []
+    watch = watcher(stop, progress, gap, trace)
     with stop.on_interrupt():
         objective = objective_of(network, resolution)
         step = grid_step(network, as_decimal(resolution))
@@ -78,19 +81,28 @@ def solve(
             from modmax.exact.ip import maximise_by_ip
 
             answer = maximise_by_ip(objective, step, settings, watch)
-            return replace(result_of(network, objective, answer, settings, gap), method="ip")
-        ledger = maximise(objective, step, settings, watch)
-        result = result_of(network, objective, Answer.of(ledger), settings, gap)
-        if certificate:
-            proof = _certificate(result, ledger)
-            result = replace(result, certificate=proof, seconds=stop.elapsed)
-    return result
+            result = replace(result_of(network, objective, answer, settings, gap), method="ip")
+        else:
+            ledger = maximise(objective, step, settings, watch)
+            result = result_of(network, objective, Answer.of(ledger), settings, gap)
+            if certificate:
+                result = replace(result, certificate=_certificate(result, ledger))
+    last = Progress(result.modularity, result.upper_bound or 0.0, stop.elapsed)
+    return replace(result, seconds=last.seconds, trace=(*trace, last))
 
 
-def watcher(stop: Stop, progress: Callable[[Progress], None] | None, gap: float = 0.0) -> Watcher:
+def watcher(
+    stop: Stop,
+    progress: Callable[[Progress], None] | None,
+    gap: float = 0.0,
+    trace: list[Progress] | None = None,
+) -> Watcher:
     def watch(modularity: float, bound: float) -> bool:
+        state = Progress(modularity, max(bound, modularity), stop.elapsed)
+        if trace is not None and (not trace or state.seconds > TRACE_GROWTH * trace[-1].seconds):
+            trace.append(state)
         if progress is not None:
-            progress(Progress(modularity, max(bound, modularity), stop.elapsed))
+            progress(state)
         return gap > 0 and relative_gap(modularity, bound) < gap
 
     return watch

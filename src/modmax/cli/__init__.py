@@ -7,12 +7,15 @@ import typer
 
 from modmax import CertificateError, InputError, __version__
 from modmax.cli.audit import audit
+from modmax.cli.compare import compare, report
 from modmax.cli.console import show_library_notes
 from modmax.cli.detect import detect
 from modmax.cli.export import export
 from modmax.cli.optima import optima
+from modmax.cli.options import with_flag_groups
 from modmax.cli.profile import profile
 from modmax.cli.solve import solve
+from modmax.cli.study import study
 from modmax.cli.verify import verify
 
 app = typer.Typer(
@@ -22,8 +25,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (solve, detect, verify, audit, optima, profile, export):
-    app.command()(command)
+for command in (solve, report, detect, verify, audit, optima, profile, compare, study, export):
+    app.command()(with_flag_groups(command))
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,12 +1,14 @@
 """`modmax audit`."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from modmax.cli import options
 from modmax.cli.console import deliver, live_line
-from modmax.cli.wording import ENDINGS, fact_lines, progress_text, some_nodes
+from modmax.cli.wording import fact_lines, some_nodes
+from modmax.core.wording import ENDINGS
 
 if TYPE_CHECKING:
     from modmax import Audit
@@ -14,39 +16,32 @@ if TYPE_CHECKING:
 
 def audit(
     graph: options.GraphName,
+    run: options.Run,
+    reading: options.Input,
+    output: options.Output,
     partition: Annotated[
-        str, typer.Argument(help="A table of nodes and communities, or a result's .json file.")
+        str, typer.Argument(help="A table of nodes and communities, or any saved result.")
     ],
     time_limit: options.TimeLimit = 60.0,
     resolution: options.Resolution = 1.0,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    directed: options.Directed = None,
-    weight: options.Weight = "weight",
-    simple: options.Simple = False,
-    encoding: options.Encoding = None,
-    header: options.Header = None,
-    json: options.Json = False,
-    output: options.JsonOutput = None,
 ) -> None:
     """Say how far a partition from any tool is from the best one."""
     import modmax
     from modmax.io.partitions import read_partition
 
-    options.check_outputs([graph, partition], (output, (".json",)))
-    network = options.read_graph(graph, weight, directed, simple, encoding, header)
-    communities = read_partition(partition, network, encoding)
+    output.check([".json"], [graph, partition])
+    network = reading.read(graph)
+    communities = read_partition(partition, network, reading.encoding)
     with live_line() as show:
         report = modmax.audit(
             network,
             communities,
             time_limit=time_limit,
             resolution=resolution,
-            seed=seed,
-            threads=threads,
-            progress=lambda state: show(progress_text(state)),
+            progress=lambda state: show(str(state)),
+            **asdict(run),
         )
-    deliver(report, summary, json, output)
+    deliver(report, summary, output)
 
 
 def summary(report: "Audit") -> str:

@@ -6,10 +6,14 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
+
+from modmax import InputError
+
+if TYPE_CHECKING:
+    from modmax.cli.options import Output
 
 SECONDS_BETWEEN_LOG_LINES = 5.0
 
@@ -51,28 +55,38 @@ def live_line() -> Iterator[Callable[[str], None]]:
     yield log
 
 
+def print_result(text: str) -> None:
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
 @contextmanager
 def delivering(
-    outcome: Any, summary: Callable[[Any], str], as_json: bool, output: Path | None
+    outcome: Any, summary: Callable[[Any], str], output: "Output", figure: str | None = None
 ) -> Iterator[None]:
     """Save and print an outcome, even if a write fails, and exit with 130 if it was interrupted."""
-    from modmax.saving import as_record, write
+    from modmax.recording import as_record
+    from modmax.saving import write
 
+    faults = []
     try:
-        if output is not None:
-            write(outcome, output)
-            note(f"Wrote {output}")
+        for path in output.paths or ():
+            try:
+                write(outcome, path, figure=figure)
+                note(f"Wrote {path}")
+            except InputError as error:  # The other files must not be lost with it.
+                faults.append(error)
         yield
     finally:
-        text = json.dumps(as_record(outcome)) if as_json else summary(outcome)
-        encoding = sys.stdout.encoding or "utf-8"
-        print(text.encode(encoding, "backslashreplace").decode(encoding))
+        print_result(json.dumps(as_record(outcome)) if output.json else summary(outcome))
+    if faults:
+        raise InputError(" ".join(map(str, faults)))
     if getattr(outcome, "status", None) == "interrupted":
         raise typer.Exit(130)
 
 
 def deliver(
-    outcome: Any, summary: Callable[[Any], str], as_json: bool, output: Path | None
+    outcome: Any, summary: Callable[[Any], str], output: "Output", figure: str | None = None
 ) -> None:
-    with delivering(outcome, summary, as_json, output):
+    with delivering(outcome, summary, output, figure):
         pass

@@ -1,6 +1,7 @@
 """`modmax detect`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -8,6 +9,7 @@ from modmax import InputError
 from modmax.cli import options
 from modmax.cli.console import deliver, live_line, note
 from modmax.cli.wording import describe_result
+from modmax.core.output import PARTITION_SUFFIXES
 
 if TYPE_CHECKING:
     from modmax import Result
@@ -15,6 +17,9 @@ if TYPE_CHECKING:
 
 def detect(
     graph: options.GraphName,
+    run: options.Run,
+    reading: options.Input,
+    output: options.Output,
     method: Annotated[
         str,
         typer.Option(
@@ -51,31 +56,27 @@ def detect(
         typer.Option("--first-peak", help="Stop girvan-newman once a split does not gain."),
     ] = False,
     resolution: options.Resolution = 1.0,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    directed: options.Directed = None,
-    weight: options.Weight = "weight",
-    simple: options.Simple = False,
-    encoding: options.Encoding = None,
-    header: options.Header = None,
-    json: options.Json = False,
-    output: options.Output = None,
+    figure: Annotated[
+        Literal["network", "dendrogram"], typer.Option(help="What a .png, .svg or .pdf file shows.")
+    ] = "network",
 ) -> None:
-    """Find good communities quickly, with no proof."""
+    """Find good communities quickly, with no proof.
+
+    -o takes .csv, .xlsx, .json, .clu, .graphml or .gexf, or .png, .svg or .pdf for a figure.
+    """
     import modmax
 
-    options.check_outputs([graph, start or graph], (output, (".csv", ".json")))
-    network = options.read_graph(graph, weight, directed, simple, encoding, header)
+    output.check(PARTITION_SUFFIXES, [graph, start or graph])
+    network = reading.read(graph)
     given = None
     if start is not None:
         from modmax.io.partitions import read_partition
 
-        given = read_partition(start, network, encoding)
+        given = read_partition(start, network, reading.encoding)
     with live_line() as show:
         shared: dict[str, Any] = {
             "resolution": resolution,
-            "seed": seed,
-            "threads": threads,
+            **asdict(run),
             "time_limit": time_limit,
             "iterations": int(iterations) if iterations and iterations.is_integer() else iterations,
             "first_peak": first_peak,
@@ -93,10 +94,8 @@ def detect(
             result = modmax.split(network, community, method, n_communities=communities, **shared)
     for text in result.notes:
         note(f"Note: {text}.")
-    deliver(result, summary, json, output)
+    deliver(result, summary, output, figure)
 
 
 def summary(result: "Result") -> str:
-    ending = "Interrupted. " if result.status == "interrupted" else ""
-    verdict = f"{ending}Found by {result.method}, with no proof. `modmax solve` gives one."
-    return describe_result(verdict, result)
+    return describe_result(f"{result.verdict} `modmax solve` gives one.", result)

@@ -1,12 +1,15 @@
 """`modmax optima`."""
 
-from typing import TYPE_CHECKING, Annotated
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from modmax.cli import options
 from modmax.cli.console import deliver, live_line
-from modmax.cli.wording import ENDINGS, SHOWN_ROWS, fact_lines, progress_text, some_nodes, table
+from modmax.cli.wording import SHOWN_ROWS, fact_lines, some_nodes, table
+from modmax.core.output import TABLE_SUFFIXES
+from modmax.core.wording import ENDINGS
 
 if TYPE_CHECKING:
     from modmax import Optima
@@ -14,27 +17,27 @@ if TYPE_CHECKING:
 
 def optima(
     graph: options.GraphName,
+    run: options.Run,
+    reading: options.Input,
+    output: options.Output,
     within: Annotated[
         float, typer.Option(metavar="D", help="Also list those at most D below the maximum.")
     ] = 0.0,
     limit: Annotated[int, typer.Option(metavar="N", help="List at most this many.")] = 1000,
     time_limit: options.TimeLimit = 60.0,
     resolution: options.Resolution = 1.0,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    directed: options.Directed = None,
-    weight: options.Weight = "weight",
-    simple: options.Simple = False,
-    encoding: options.Encoding = None,
-    header: options.Header = None,
-    json: options.Json = False,
-    output: options.Output = None,
+    figure: Annotated[
+        Literal["network", "optima"], typer.Option(help="What a .png, .svg or .pdf file shows.")
+    ] = "network",
 ) -> None:
-    """List every optimal, or nearly optimal, partition."""
+    """List every optimal, or nearly optimal, partition.
+
+    -o takes .csv, .xlsx or .json, or .png, .svg or .pdf for a figure.
+    """
     import modmax
 
-    options.check_outputs([graph], (output, (".csv", ".json")))
-    network = options.read_graph(graph, weight, directed, simple, encoding, header)
+    output.check(TABLE_SUFFIXES, [graph])
+    network = reading.read(graph)
     with live_line() as show:
         found = modmax.optima(
             network,
@@ -42,11 +45,10 @@ def optima(
             limit=limit,
             time_limit=time_limit,
             resolution=resolution,
-            seed=seed,
-            threads=threads,
-            progress=lambda state: show(progress_text(state)),
+            progress=lambda state: show(str(state)),
+            **asdict(run),
         )
-    deliver(found, summary, json, output)
+    deliver(found, summary, output, figure)
 
 
 def summary(found: "Optima") -> str:

@@ -1,12 +1,15 @@
 """`modmax profile`."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from modmax.cli import options
 from modmax.cli.console import deliver, live_line
-from modmax.cli.wording import ENDINGS, table
+from modmax.cli.wording import table
+from modmax.core.output import TABLE_SUFFIXES
+from modmax.core.wording import ENDINGS
 
 if TYPE_CHECKING:
     from modmax import Profile
@@ -14,35 +17,31 @@ if TYPE_CHECKING:
 
 def profile(
     graph: options.GraphName,
+    run: options.Run,
+    reading: options.Input,
+    output: options.Output,
     low: Annotated[float, typer.Option(metavar="GAMMA", help="The lowest resolution.")],
     high: Annotated[float, typer.Option(metavar="GAMMA", help="The highest resolution.")],
     time_limit: options.TimeLimit = 60.0,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    directed: options.Directed = None,
-    weight: options.Weight = "weight",
-    simple: options.Simple = False,
-    encoding: options.Encoding = None,
-    header: options.Header = None,
-    json: options.Json = False,
-    output: options.Output = None,
 ) -> None:
-    """Find the optimal partition at every resolution of an interval."""
+    """Find the optimal partition at every resolution of an interval.
+
+    -o takes .csv, .xlsx or .json, or .png, .svg or .pdf for a figure.
+    """
     import modmax
 
-    options.check_outputs([graph], (output, (".csv", ".json")))
-    network = options.read_graph(graph, weight, directed, simple, encoding, header)
+    output.check(TABLE_SUFFIXES, [graph])
+    network = reading.read(graph)
     with live_line() as show:
         pieces = modmax.resolution_profile(
             network,
             low,
             high,
             time_limit=time_limit,
-            seed=seed,
-            threads=threads,
             progress=lambda proven, known: show(f"{proven} of {known} breakpoints proven"),
+            **asdict(run),
         )
-    deliver(pieces, summary, json, output)
+    deliver(pieces, summary, output)
 
 
 def summary(pieces: "Profile") -> str:

@@ -1,5 +1,6 @@
 """`modmax solve`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -7,7 +8,8 @@ import typer
 
 from modmax.cli import options
 from modmax.cli.console import delivering, live_line, note
-from modmax.cli.wording import ENDINGS, describe_result, percent, progress_text
+from modmax.cli.wording import describe_result
+from modmax.core.output import PARTITION_SUFFIXES
 
 if TYPE_CHECKING:
     from modmax import Result
@@ -15,7 +17,13 @@ if TYPE_CHECKING:
 
 def solve(
     graph: options.GraphName,
+    run: options.Run,
+    reading: options.Input,
+    output: options.Output,
     time_limit: options.TimeLimit = 60.0,
+    memory_limit: Annotated[
+        float | None, typer.Option(metavar="GB", help="Less gives a weaker bound. [default: 4]")
+    ] = None,
     gap: Annotated[
         float, typer.Option(metavar="FRACTION", help="Stop at this gap, such as 0.01 for 1%.")
     ] = 0.0,
@@ -24,49 +32,39 @@ def solve(
         typer.Option(help="ip solves the reference integer program with HiGHS, far more slowly."),
     ] = "auto",
     resolution: options.Resolution = 1.0,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    directed: options.Directed = None,
-    weight: options.Weight = "weight",
-    simple: options.Simple = False,
-    encoding: options.Encoding = None,
-    header: options.Header = None,
-    json: options.Json = False,
-    output: options.Output = None,
     certificate: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save a proof for `modmax verify`.")
     ] = None,
+    figure: Annotated[
+        Literal["network", "bound"], typer.Option(help="What a .png, .svg or .pdf file shows.")
+    ] = "network",
 ) -> None:
     """Find the partition of maximum modularity, and prove it.
 
     At the time limit, or after Ctrl-C, it gives the best partition so far with an upper bound.
+    -o takes .csv, .xlsx, .json, .clu, .graphml or .gexf, or .png, .svg or .pdf for a figure.
     """
     import modmax
 
-    options.check_outputs([graph], (output, (".csv", ".json")), (certificate, ()))
-    network = options.read_graph(graph, weight, directed, simple, encoding, header)
+    output.check(PARTITION_SUFFIXES, [graph], certificate)
+    network = reading.read(graph)
     with live_line() as show:
         result = modmax.solve(
             network,
             time_limit=time_limit,
+            memory_limit=memory_limit,
             gap=gap,
             engine=engine,
             resolution=resolution,
-            seed=seed,
-            threads=threads,
             certificate=certificate is not None,
-            progress=lambda state: show(progress_text(state)),
+            progress=lambda state: show(str(state)),
+            **asdict(run),
         )
-    with delivering(result, summary, json, output):
+    with delivering(result, summary, output, figure):
         if certificate is not None and result.certificate is not None:
             result.certificate.save(certificate)
             note(f"Wrote {certificate}")
 
 
 def summary(result: "Result") -> str:
-    verdict = "Proven optimal: no partition has a higher modularity."
-    if result.status != "optimal":
-        verdict = (
-            f"{ENDINGS[result.status]}: within {percent(result.gap or 0)} of the best possible."
-        )
-    return describe_result(verdict, result)
+    return describe_result(result.verdict, result)

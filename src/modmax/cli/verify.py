@@ -15,24 +15,19 @@ if TYPE_CHECKING:
 
 def verify(
     graph: options.GraphName,
+    reading: options.Input,
+    output: options.Output,
     certificate: Annotated[Path, typer.Argument(help="A file from `solve --certificate`.")],
     resolution: Annotated[
         float | None, typer.Option(metavar="GAMMA", help="Reject a proof for any other resolution.")
     ] = None,
-    directed: options.Directed = None,
-    weight: options.Weight = "weight",
-    simple: options.Simple = False,
-    encoding: options.Encoding = None,
-    header: options.Header = None,
-    json: options.Json = False,
-    output: options.JsonOutput = None,
 ) -> None:
     """Check a certificate in exact arithmetic, without the solver."""
     import modmax
 
-    options.check_outputs([graph, str(certificate)], (output, (".json",)))
-    network = options.read_graph(graph, weight, directed, simple, encoding, header)
-    deliver(modmax.verify(network, certificate, resolution=resolution), summary, json, output)
+    output.check([".json"], [graph, str(certificate)])
+    network = reading.read(graph)
+    deliver(modmax.verify(network, certificate, resolution=resolution), summary, output)
 
 
 def summary(verified: "Verification") -> str:

@@ -4,28 +4,10 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from modmax import Progress, Result
+    from modmax import Result
 
 SHOWN_ROWS = 12
 LINE_WIDTH = 100
-
-ENDINGS = {
-    "gap_reached": "Stopped at the requested gap",
-    "time_limit": "Stopped at the time limit",
-    "memory_limit": "Stopped at the memory limit",
-    "interrupted": "Interrupted",
-}
-
-
-def percent(fraction: float) -> str:
-    return f"{100 * fraction:.3g}%"
-
-
-def progress_text(state: "Progress") -> str:
-    return (
-        f"best Q {state.modularity:.7f}   bound {state.upper_bound:.7f}   "
-        f"gap {percent(state.gap)}   {state.seconds:.0f} s"
-    )
 
 
 def fact_lines(facts: Mapping[str, str]) -> list[str]:
@@ -47,6 +29,16 @@ def table(titles: list[str], rows: Sequence[Sequence[Any]], most: int = SHOWN_RO
     return lines
 
 
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Lay out a table whose first and last columns are words, and the others numbers."""
+    rows = [[cell if cell.isprintable() else repr(cell) for cell in row] for row in rows]
+    first, *widths, _ = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return [
+        "  ".join(["", name.ljust(first), *map(str.rjust, numbers, widths), last]).rstrip()
+        for name, *numbers, last in rows
+    ]
+
+
 def describe_result(verdict: str, result: "Result") -> str:
     facts = {
         "status": result.status,
@@ -61,9 +53,9 @@ def describe_result(verdict: str, result: "Result") -> str:
 
 def some_nodes(nodes: Collection[Hashable]) -> str:
     """Return "none", or a count and the first few names."""
-    from modmax.core.names import name_key
+    from modmax.core.names import in_order
 
-    return f"{len(nodes):,}: {_names(sorted(nodes, key=name_key), 70)}" if nodes else "none"
+    return f"{len(nodes):,}: {_names(in_order(nodes), 70)}" if nodes else "none"
 
 
 def _names(nodes: list[Hashable], width: int) -> str:

@@ -23,8 +23,21 @@ class Edges(NamedTuple):
     targets: Indices
     weights: Floats
 
+    @staticmethod
+    def none() -> "Edges":
+        return Edges(np.zeros(0, np.uint32), np.zeros(0, np.uint32), np.zeros(0))
+
+    @staticmethod
+    def of_matrix(matrix: Floats, first_column: int = 0) -> "Edges":
+        """List the entries that are not 0, with the columns numbered from `first_column`."""
+        rows, columns = np.nonzero(matrix)
+        targets = (first_column + columns).astype(np.uint32)
+        return Edges(rows.astype(np.uint32), targets, matrix[rows, columns])
+
     def select(self, which: np.ndarray) -> "Edges":
-        return Edges(self.sources[which], self.targets[which], self.weights[which])
+        sources, is_constant = self.sources[which], self.weights.strides == (0,)
+        weights = self.weights[: len(sources)] if is_constant else self.weights[which]
+        return Edges(sources, self.targets[which], weights)
 
     def unweighted(self) -> "Edges":
         return self._replace(weights=ones(len(self.weights)))

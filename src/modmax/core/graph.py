@@ -1,9 +1,9 @@
 """The graph that every input becomes."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +18,7 @@ from modmax.core.edges import (
     ones,
 )
 from modmax.core.errors import InputError
+from modmax.core.wording import counted
 
 
 class Reading(NamedTuple):
@@ -26,6 +27,13 @@ class Reading(NamedTuple):
     weight_name: str | None = None  # The column or attribute that held the weights.
     merged_repeats: int = 0
     notes: tuple[str, ...] = ()
+
+
+class Attributes(NamedTuple):
+    """What else the input said about its nodes and edges."""
+
+    nodes: Iterable[tuple[Hashable, Mapping[Any, Any]]]
+    edges: Iterable[tuple[Hashable, Hashable, Mapping[Any, Any]]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,6 +49,15 @@ class Graph:
     directed: bool
     n_loops: int
     reading: Reading
+    _input_order: Indices | None = None
+    _attributes: Callable[[], Attributes] | None = None  # Gathered only for an export.
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_attributes": None}  # They can hold anything, pickled or not.
+
+    def input_order(self) -> Indices:
+        """Return the positions in `nodes` in the input's order, if it listed its nodes."""
+        return identity(self.n_nodes) if self._input_order is None else self._input_order.copy()
 
     def adjacency(self) -> Links:
         """Return `indptr`, `indices` and the weights, all read-only."""
@@ -134,12 +151,6 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"<Graph: {self.describe()}>"
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    """Return "no loops", "1 loop" or "1,200 loops"."""
-    number = f"{count:,}" if count else "no"
-    return f"{number} {noun if count == 1 else plural or noun + 's'}"
 
 
 def number_integers(ends: np.ndarray) -> tuple[np.ndarray, Indices]:

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import tempfile
 import time
 from collections.abc import Callable
@@ -10,8 +9,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
 from numba.core import event
+
+from modmax.core.folders import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,8 +28,8 @@ def _cache_folder() -> str | None:
         source = path.read_bytes()
         if b"core.jit import" in source or path.name == "jit.py":
             digest.update(source)
-    root = os.environ.get("MODMAX_CACHE_DIR") or platformdirs.user_cache_dir("modmax")
-    folder = Path(root) / digest.hexdigest()[:16]
+    root = cache_folder()
+    folder = root / digest.hexdigest()[:16]
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

@@ -1,8 +1,15 @@
 """One order for node names, so that no result depends on the order of the input."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from numbers import Real
 from typing import Any
+
+
+def in_order(names: Iterable[Hashable]) -> list[Any]:
+    """Sort names by `name_key`."""
+    listed: list[Any] = list(names)
+    are_integers = set(map(type, listed)) <= {int}
+    return sorted(listed, key=None if are_integers else name_key)
 
 
 def name_key(name: Hashable) -> tuple[Any, ...]:

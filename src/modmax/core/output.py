@@ -9,12 +9,16 @@ from pathlib import Path
 
 from modmax.core.errors import InputError
 
+FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
+TABLE_SUFFIXES = (".csv", ".xlsx", ".json", *FIGURE_SUFFIXES)  # For any number of partitions.
+PARTITION_SUFFIXES = (*TABLE_SUFFIXES, ".clu", ".graphml", ".gexf")  # For one.
+
 
 def check_output(path: str | os.PathLike[str], suffixes: Sequence[str] = ()) -> Path:
     """Refuse a path that cannot be written. Call it before any long work."""
     target = Path(path).expanduser()
     if suffixes and target.suffix.lower() not in suffixes:
-        raise InputError(f"cannot write {target}: end its name with {' or '.join(suffixes)}")
+        raise InputError(f"cannot write {target}: end its name with {', '.join(suffixes)}")
     if target.is_dir():
         raise InputError(f"cannot write {target}: it is a folder. Name a file.")
     if not target.parent.is_dir():

@@ -7,8 +7,9 @@ import numpy as np
 
 from modmax.core.arrays import Indices
 from modmax.core.errors import InputError
-from modmax.core.graph import Graph, counted
+from modmax.core.graph import Graph
 from modmax.core.result import Result
+from modmax.core.wording import counted
 
 Partition = Result | Mapping[Hashable, Hashable] | Iterable[Iterable[Hashable]]
 
@@ -17,16 +18,21 @@ _FORMS = "a partition is a list of node collections, a node-to-label mapping or 
 
 def labels_of(graph: Graph, partition: Partition) -> Indices:
     """Return each node's community number. Every node must be in exactly one community."""
-    try:
-        membership = _membership(partition)
-        distinct = dict.fromkeys(membership.values())
-    except TypeError as error:
-        raise InputError(f"{_FORMS}: {error}") from None
-    numbers = {label: number for number, label in enumerate(distinct)}
+    membership = membership_of(partition)
     known = set(graph.nodes)
     _refuse([node for node in membership if node not in known], "that the graph lacks", graph)
     _refuse([node for node in graph.nodes if node not in membership], "missing", graph)
-    return np.array([numbers[membership[node]] for node in graph.nodes], np.uint32)
+    return np.array([membership[node] for node in graph.nodes], np.uint32)
+
+
+def membership_of(partition: Partition) -> dict[Hashable, int]:
+    """Return each node's community, numbered from 0."""
+    numbers: dict[Hashable, int] = {}
+    try:
+        listed = _membership(partition).items()
+        return {node: numbers.setdefault(label, len(numbers)) for node, label in listed}
+    except TypeError as error:
+        raise InputError(f"{_FORMS}: {error}") from None
 
 
 def _membership(partition: Partition) -> Mapping[Hashable, Hashable]:

@@ -1,22 +1,27 @@
 """What a run returns."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
 from modmax.core.arrays import Floats, Indices, Integers
 from modmax.core.dendrogram import Dendrogram
 from modmax.core.errors import InputError
-from modmax.core.graph import Graph, counted
+from modmax.core.graph import Graph
 from modmax.core.labels import common_pieces, composed
 from modmax.core.objective import objective_of, value_of
 from modmax.core.options import check_whole
+from modmax.core.wording import ENDINGS, counted, html_table, percent
 
 if TYPE_CHECKING:
+    import polars
+
     from modmax.certificate.records import Certificate
+
+SHOWN = 12  # Communities, and nodes of each, in a notebook.
 
 Status = Literal["optimal", "gap_reached", "time_limit", "memory_limit", "interrupted", "heuristic"]
 
@@ -38,6 +43,12 @@ class Progress(NamedTuple):
     @property
     def gap(self) -> float:
         return relative_gap(self.modularity, self.upper_bound)
+
+    def __str__(self) -> str:
+        return (
+            f"best Q {self.modularity:.7f}   bound {self.upper_bound:.7f}   "
+            f"gap {percent(self.gap)}   {self.seconds:.0f} s"
+        )
 
 
 def by_size(labels: Indices | Integers) -> Integers:
@@ -76,6 +87,7 @@ class Result:
     seconds: float
     certificate: "Certificate | None" = None  # If one was asked for.
     notes: tuple[str, ...] = ()
+    trace: tuple[Progress, ...] = ()  # How the search of `solve` closed in.
     _levels: tuple[Indices, ...] = ()
     _dendrogram: Dendrogram | None = None
 
@@ -85,6 +97,16 @@ class Result:
         if self.upper_bound is None:
             return None
         return 0.0 if self.status == "optimal" else relative_gap(self.modularity, self.upper_bound)
+
+    @property
+    def verdict(self) -> str:
+        """What is known about this partition, in a sentence."""
+        if self.status == "optimal":
+            return "Proven optimal: no partition has a higher modularity."
+        if self.gap is not None:
+            return f"{ENDINGS[self.status]}: within {percent(self.gap)} of the best possible."
+        ending = "Interrupted. " if self.status == "interrupted" else ""
+        return f"{ending}Found by {self.method}, with no proof."
 
     @property
     def n_communities(self) -> int:
@@ -103,6 +125,33 @@ class Result:
     def members(self) -> list[list[Hashable]]:
         """Return the communities as lists, each in the graph's order of nodes."""
         return members_of(self.graph, self.labels)
+
+    def to_array(self, nodes: Iterable[Hashable] | None = None) -> Integers:
+        """Return the community of each of `nodes`, by default in the order of the input's own."""
+        if nodes is None:
+            return self.labels[self.graph.input_order()]
+        try:
+            return np.array([self.membership[node] for node in nodes], np.int64)
+        except KeyError as error:
+            raise InputError(f"the graph has no node {error}") from None
+
+    def to_pandas(self) -> Any:
+        """Return a data frame with the columns `node` and `community`."""
+        import pandas
+
+        return pandas.DataFrame({"node": self._nodes_as_given(), "community": self.to_array()})
+
+    def to_polars(self) -> "polars.DataFrame":
+        """Like `to_pandas`. Nodes that are not all numbers of one type become text."""
+        import polars
+
+        nodes = self._nodes_as_given()
+        if set(map(type, nodes)) not in ({int}, {float}):
+            nodes = list(map(str, nodes))
+        return polars.DataFrame({"node": nodes, "community": self.to_array()})
+
+    def _nodes_as_given(self) -> list[Hashable]:
+        return [self.graph.nodes[position] for position in self.graph.input_order().tolist()]
 
     @cached_property
     def levels(self) -> list[list[set[Hashable]]]:
@@ -132,3 +181,13 @@ class Result:
         communities = counted(self.n_communities, "community", "communities")
         gap = f", gap {self.gap:.3%}" if self.gap else ""
         return f"<Result: modularity {self.modularity:.7f}, {communities}, {self.status}{gap}>"
+
+    def _repr_html_(self) -> str:
+        communities = counted(self.n_communities, "community", "communities")
+        rows = [
+            (number, len(nodes), ", ".join(map(str, nodes[:SHOWN])) + ", …" * (len(nodes) > SHOWN))
+            for number, nodes in enumerate(self.members()[:SHOWN])
+        ]
+        caption = f"{self.verdict} Modularity {self.modularity:.7f}, {communities}."
+        more = [("…", "", "")] * (self.n_communities > SHOWN)
+        return html_table(caption, ["community", "size", "nodes"], [*rows, *more])

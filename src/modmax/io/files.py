@@ -1,29 +1,43 @@
-"""Reading a graph from a path."""
+"""Reading a graph from a path: which format is it in?"""
 
 import os
 import re
-from pathlib import Path
+from importlib import import_module
+from pathlib import PurePath
+from typing import NamedTuple
 
 from modmax.core.errors import InputError
 from modmax.core.graph import Graph
-from modmax.io.listing import DEFAULT_WEIGHT
-from modmax.io.text import blaming, read_text
+from modmax.io.listing import DEFAULT_WEIGHT, Choices, Listing
+from modmax.io.text import blaming
+from modmax.io.unpacking import Content, unpacked
 
+
+class Format(NamedTuple):
+    reader: str  # The module and the function in `modmax.io`.
+    suffixes: str = ""
+    opening: str | None = None  # What such a file begins with, after any comments.
+
+
+_PROLOGUE = r"(<[?!].*?)?"
+FORMATS = {
+    "edgelist": Format("tables.read_delimited", ".csv .tsv .ncol .edges .edgelist"),
+    "matrix": Format("tables.read_delimited"),
+    "xlsx": Format("tables.read_workbook", ".xlsx .xlsm", r"PK\x03\x04"),
+    "parquet": Format("tables.read_parquet", ".parquet .pq", r"PAR1\x15"),
+    "graphml": Format("markup.read_graphml", ".graphml", _PROLOGUE + r"<(\w+:)?graphml\b"),
+    "gexf": Format("markup.read_gexf", ".gexf", _PROLOGUE + r"<(\w+:)?gexf\b"),
+    "gml": Format("gml.read_gml", ".gml", r'(\w+\s+("[^"]*+"|[\d.]++)\s+)*+graph\s*\['),
+    "dot": Format("dot.read_dot", ".dot .gv", r'(strict\s+)?(di)?graph\b("[^"]*"|[^,;{"])*+\{'),
+    "pajek": Format("pajek.read_pajek", ".net .paj", r"\*(vertices|network)\s"),
+    "mtx": Format("matrix_market.read_matrix_market", ".mtx", r"%+MatrixMarket"),
+    "dl": Format("ucinet.read_dl", ".dl", r"dl[\s,]+(n[rcm]?|format)\s*[=\s]\s*(\d|[a-z]{2})"),
+    "metis": Format("metis.read_metis", ".graph .metis"),
+}
+_COMMENTS = r"(\s|(%(?!%*MatrixMarket)|#|//)[^\n]*+|/\*.*?\*/)*+"
+OPENING_BYTES = 2**16
 # Several of these would pass for an edge list, and be misread.
-_OTHER_SUFFIXES = re.compile(
-    r"\.(gml|graphml|gexf|xml|net|paj|mtx|graph|metis|dl|dot|gv|json|sif|lgl|adjlist"
-    r"|xlsx?|ods|parquet|zip|tar|tgz|bz2|xz|zst)(\.gz)?$",
-    re.IGNORECASE,
-)
-_OTHER_OPENINGS = re.compile(
-    r"^\s*(<\?xml|<graphml|<gexf|%+MatrixMarket|\*vertices\s|%\s*bip\b|dl\s+n\s*=|graph\s*\["
-    r"|(strict\s+)?(di)?graph\b[^\n,;]*\{)",
-    re.IGNORECASE | re.MULTILINE,
-)
-_EDGE_LISTS_ONLY = (
-    "modmax reads edge lists (CSV, TSV or space-separated, plain or gzip). Save it as one, or "
-    "load it with networkx and pass the graph to modmax.solve."
-)
+_OTHER_SUFFIXES = (".json", ".sif", ".lgl", ".adjlist", ".xls", ".ods", ".gt", ".gdf", ".xgmml")
 
 
 def read(
@@ -34,26 +48,68 @@ def read(
     simple: bool = False,
     encoding: str | None = None,
     header: bool | None = None,
+    source: str | None = None,
+    target: str | None = None,
+    sheet: str | None = None,
+    format: str | None = None,
 ) -> Graph:
-    """Read an edge list from a file, from standard input (`-`), or take `example:NAME`.
+    """Read a file, standard input (`-`), `example:NAME` or `netzschleuder:NAME`.
 
-    `weight` names or numbers the weight column, and None ignores weights. `encoding` and
-    `header` (whether the first row names the columns) are worked out unless given.
+    `weight`, `source` and `target` name or number a table's columns, and `weight=None` ignores
+    weights. Those, `encoding`, `header` (whether the first row names the columns), a workbook's
+    `sheet` and the `format` are worked out unless given. `docs/input.md` lists the formats.
 
     >>> read("example:karate")
     <Graph: 34 nodes, 78 edges, undirected, unweighted, no loops, no repeats>
     """
     name = os.fspath(path)
+    choices = Choices(None if simple else weight, encoding, header, source, target, sheet, format)
     if name.startswith("example:"):
         from modmax.io.examples import example
 
         return example(name.removeprefix("example:")).graph(directed, simple)
-    from modmax.io.edgelist import parse_edge_list
-
     with blaming(name):
-        if (suffix := _OTHER_SUFFIXES.search(name)) and Path(name).expanduser().exists():
-            raise InputError(f"this is a {suffix[0]} file. {_EDGE_LISTS_ONLY}")
-        text = read_text(name, encoding)
-        if opening := _OTHER_OPENINGS.search(text[:1000]):
-            raise InputError(f"{opening[1]!r} begins another format. {_EDGE_LISTS_ONLY}")
-        return parse_edge_list(text, None if simple else weight, header).graph(directed, simple)
+        if name.startswith("netzschleuder:"):
+            from modmax.io.netzschleuder import download
+
+            name, is_directed = download(name.removeprefix("netzschleuder:"))
+            directed = is_directed if directed is None else directed
+        return list_content(unpacked(name), choices).graph(directed, simple)
+
+
+def list_content(content: Content, choices: Choices) -> Listing:
+    module, function = FORMATS[format_of(content, choices.format)].reader.split(".")
+    listing: Listing = getattr(import_module(f"modmax.io.{module}"), function)(content, choices)
+    return listing.unweighted() if choices.weight is None else listing
+
+
+def format_of(content: Content, chosen: str | None) -> str:
+    """Go by the file's opening, and refuse a suffix that says otherwise."""
+    if chosen is not None and chosen not in FORMATS:
+        raise InputError(f"there is no format {chosen!r}. Choose from: {', '.join(FORMATS)}")
+    # Every opening is in ASCII, which this recovers from UTF-16 and from after a byte-order mark.
+    start = content.data[:OPENING_BYTES].replace(b"\0", b"").decode("ascii", "ignore")
+    start = re.sub(_COMMENTS, "", start.replace("\r", "\n"), count=1, flags=re.I | re.S)
+    openings = ((name, kind.opening) for name, kind in FORMATS.items() if kind.opening)
+    found = next((name for name, text in openings if re.match(text, start, re.I | re.S)), None)
+    if chosen is not None:
+        is_table_layout = chosen in ("edgelist", "matrix") and found in ("xlsx", "parquet")
+        return str(found) if is_table_layout else chosen
+    suffix = PurePath(content.name).suffix.lower()
+    named = next((name for name, kind in FORMATS.items() if suffix in kind.suffixes.split()), None)
+    if found and named not in (None, found):
+        raise InputError(
+            f"its name ends in {suffix}, but it is a {found} file. Rename it, or add "
+            f"--format {found}."
+        )
+    if not found and (suffix in _OTHER_SUFFIXES or start.startswith(("<?xml", "<!"))):
+        raise InputError(
+            f"modmax cannot read this kind of {suffix or 'XML'} file. Save it in one of these "
+            f"formats: {', '.join(FORMATS)}."
+        )
+    if not found and named and FORMATS[named].opening:
+        raise InputError(
+            f"its name ends in {suffix}, but it does not begin like a {named} file. Name its "
+            "format with --format, or get a whole copy."
+        )
+    return found or named or "edgelist"

@@ -1,13 +1,19 @@
 """Numbers as people write them, with a decimal point or a decimal comma."""
 
+import math
 import re
+from typing import Any
 
 import polars as pl
 
 from modmax.core.arrays import Floats
 from modmax.core.errors import InputError
 
+IN_A_LIST = "Give a number that is 0 or more, or ignore the weights with --weight none."
+IN_A_MATRIX = "Give a number that is 0 or more, with 0 for no edge."
+
 _NUMBER = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?")
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?([eE][+-]?\d{1,3})?", re.ASCII)
 _GROUPING_SPACES = "[ '\u00a0\u202f\u2019]"
 
 
@@ -15,12 +21,37 @@ def is_number(text: str | None) -> bool:
     return text is not None and _NUMBER.fullmatch(text) is not None
 
 
+def typed(text: str) -> int | float | str:
+    """Return the number that a text spells, unless it has a leading zero, as a code may."""
+    if not _PLAIN_NUMBER.fullmatch(text):
+        return text
+    return int(text) if text.lstrip("-").isdigit() else float(text)
+
+
+def weight_on_line(value: Any, line: int, remedy: str = IN_A_LIST) -> float:
+    """Read one weight of a format whose numbers have a decimal point."""
+    try:
+        weight = float(value)
+    except ValueError:
+        raise _bad_weight(line, "a non-numeric", str(value), remedy) from None
+    if not 0 <= weight < math.inf:
+        raise _bad_weight(line, "a negative" if weight < 0 else "a non-finite", str(value), remedy)
+    return weight
+
+
+def _bad_weight(line: int, kind: str, text: str | None, remedy: str) -> InputError:
+    shown = "" if text is None else f", {text[:40]!r}"
+    return InputError(f"line {line} has {kind} weight{shown}. {remedy}")
+
+
 def _pattern(decimal: str, grouping: str) -> str:
     whole = rf"(\d*|[1-9]\d{{0,2}}([{grouping}]\d{{3}})+)"
     return rf"^[+-]?{whole}([{decimal}]\d*)?([eE][+-]?\d+)?$"
 
 
-def parse_weights(texts: pl.Series, lines: pl.Series, separator: str) -> Floats:
+def parse_weights(
+    texts: pl.Series, lines: pl.Series, separator: str, remedy: str = IN_A_LIST
+) -> Floats:
     """Read a column of weights. The whole column decides what its points and commas mean."""
     weights = texts.cast(pl.Float64, strict=False)
     # Semicolons are the mark of a locale in which 1.250 can be over a thousand.
@@ -34,11 +65,7 @@ def parse_weights(texts: pl.Series, lines: pl.Series, separator: str) -> Floats:
     ):
         if bad.any():
             row = bad.arg_true()[0]
-            shown = "" if texts[row] is None else f", {texts[row][:40]!r}"
-            raise InputError(
-                f"line {lines[row]} has {kind} weight{shown}. Give a number that is 0 or more, "
-                "or ignore the weights with --weight none."
-            )
+            raise _bad_weight(lines[row], kind, texts[row], remedy)
     return weights.to_numpy()
 
 

@@ -1,17 +1,22 @@
-"""Reading a partition from a two-column table, or from a result's JSON file."""
+"""Reading a partition from a table, a Pajek .clu file, an exported graph or a result's JSON."""
 
 import json
 import os
+import re
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 from modmax.core.errors import InputError
 from modmax.core.graph import Graph
+from modmax.io.files import format_of, list_content
+from modmax.io.listing import Choices
 from modmax.io.numbers import is_number
 from modmax.io.results import FORMAT_VERSION, name_in_json, unguarded
-from modmax.io.table import parse_table
-from modmax.io.text import blaming, normalised, read_text
+from modmax.io.table import Table, parse_table
+from modmax.io.text import blaming, decoded, normalised
+from modmax.io.unpacking import Content, unpacked
+from modmax.io.workbooks import sheet_text
 
 Rows = list[tuple[Any, Any]]
 
@@ -20,61 +25,112 @@ def read_partition(
     path: str | os.PathLike[str], graph: Graph, encoding: str | None = None
 ) -> list[list[Hashable]]:
     """Return the communities. A name in the file stands for the node that is written that way."""
-    node_of = {normalised(str(node)): node for node in graph.nodes}
     with blaming(os.fspath(path)):
-        text = read_text(os.fspath(path), encoding)
-        if text.lstrip().startswith("{"):
-            rows = _json_rows(text)
-            exact = {
-                (type(name), name): node for node in graph.nodes for name in [name_in_json(node)]
-            }
-            nodes = [exact.get((type(n), n), node_of.get(normalised(str(n)), n)) for n, _ in rows]
-        elif len(node_of) < graph.n_nodes:
-            name = Counter(map(str, graph.nodes)).most_common(1)[0][0]
-            raise InputError(f"two nodes are written {name!r}. Pass the partition as an object.")
-        else:
-            rows = _table_rows(text, node_of)
-            nodes = [node_of.get(name, node_of.get(unguarded(name), name)) for name, _ in rows]
+        rows = _rows(unpacked(os.fspath(path)), graph, encoding)
     communities: dict[Hashable, list[Hashable]] = {}
-    for node, (_, label) in zip(nodes, rows, strict=True):
+    for node, label in rows:
         communities.setdefault(label, []).append(node)
     return list(communities.values())
 
 
-def _json_rows(text: str) -> Rows:
+def saved_record(content: Content, encoding: str | None = None) -> dict[str, Any] | None:
+    """Return the object in a JSON file, or None for any other file."""
+    if (
+        not content.data[:100]
+        .replace(b"\0", b"")
+        .lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+        .startswith(b"{")
+    ):
+        return None
+    text = decoded(content.data, encoding)
     try:
-        record = json.loads(text)
+        record = dict(json.loads(text))
     except (ValueError, RecursionError) as error:
         raise InputError(f"this is not valid JSON ({error})") from None
-    communities = record.get("communities")
     if record.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
         raise InputError("a newer modmax wrote it. Upgrade to read it.")
+    return record
+
+
+def listed_communities(communities: Any) -> list[list[Any]]:
     if not isinstance(communities, list) or not all(
         isinstance(names, list) and all(isinstance(name, str | int | float) for name in names)
         for names in communities
     ):
         raise InputError('it needs "communities", a list of lists of nodes, as in a saved result')
-    return [(name, label) for label, names in enumerate(communities) for name in names]
+    return communities
 
 
-def _table_rows(text: str, node_of: dict[str, Hashable]) -> Rows:
+def _rows(content: Content, graph: Graph, encoding: str | None) -> Rows:
+    node_of = _by_text(graph.nodes)
+    if (record := saved_record(content, encoding)) is not None:
+        exact = {(type(name), name): node for node in graph.nodes for name in [name_in_json(node)]}
+        return [
+            (exact.get((type(name), name), node_of.get(normalised(str(name)), name)), label)
+            for label, names in enumerate(listed_communities(record.get("communities")))
+            for name in names
+        ]
+    kind = format_of(content._replace(name=""), None)
+    if kind == "pajek" or content.name.lower().endswith(".clu"):
+        return _clu_rows(decoded(content.data, encoding), graph)
+    name, count = Counter(normalised(str(node)) for node in graph.nodes).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"two nodes are written {name!r}. Pass the partition as an object.")
+    if kind in ("graphml", "gexf", "gml"):
+        rows = _attribute_rows(content, encoding)
+    elif kind == "xlsx":
+        rows = _table_rows(parse_table(sheet_text(content, None), "\t"), node_of)
+    else:
+        rows = _table_rows(parse_table(decoded(content.data, encoding)), node_of)
+        # "'=x" is the name "=x" with a guard, unless only the graph's own "'=x" can be meant.
+        rows = [(unguarded(n) if unguarded(n) in node_of else n, label) for n, label in rows]
+    return [(node_of.get(name, name), label) for name, label in rows]
+
+
+def _by_text(nodes: Iterable[Hashable]) -> dict[str, Hashable]:
+    """A table's cells lose their outer spaces, so a name is found without those too."""
+    texts = {normalised(str(node)): node for node in nodes}
+    return {re.sub("\r\n?", "\n", text).strip(): node for text, node in texts.items()} | texts
+
+
+def _clu_rows(text: str, graph: Graph) -> Rows:
+    labels = [line.strip() for line in text.split("\n") if line.strip()[:1] not in ("", "*", "%")]
+    if len(labels) != graph.n_nodes or not all(map(is_number, labels)):
+        raise InputError(f"it needs {graph.n_nodes:,} numbers, one for each vertex in turn")
+    return [(graph.nodes[n], label) for n, label in zip(graph.input_order(), labels, strict=True)]
+
+
+def _attribute_rows(content: Content, encoding: str | None) -> Rows:
+    attributes = list_content(content, Choices(None, encoding)).attributes
+    rows = (
+        [(node, fields.get("community")) for node, fields in attributes().nodes]
+        if attributes
+        else []
+    )
+    for node, label in rows:
+        if label is None:
+            raise InputError(f"the node {node!r} has no attribute 'community'. Add it.")
+    return rows
+
+
+def _table_rows(table: Table, node_of: dict[str, Hashable]) -> Rows:
     """Find the node and the community column, whichever comes first, and drop any header."""
-    table = parse_table(text)
     cells = table.cells
     if cells.width == 3 and cells[0, 0] is None:  # The row numbers of pandas and R.
         cells = cells[:, 1:]
     if cells.width != 2:
         raise InputError(f"it has {cells.width} columns. Keep two: the node and its community.")
     n_known = [sum(name in node_of for name in column.unique()) for column in cells]
-    rows = list(enumerate(cells[:, ::-1].rows() if n_known[1] > n_known[0] else cells.rows()))
+    is_reversed = n_known[1] > n_known[0] and cells[0, 0] != "node"
+    rows = list(enumerate(cells[:, ::-1].rows() if is_reversed else cells.rows()))
     name, label = rows[0][1]
     is_stranger = name not in node_of and unguarded(name or "") not in node_of
     is_word_above_numbers = not is_number(label) and is_number(rows[-1][1][1])
     if not is_number(name) and (
-        is_word_above_numbers or (is_stranger and len(rows) > len(node_of))
+        is_word_above_numbers or (is_stranger and len(rows) > len(set(node_of.values())))
     ):
         rows = rows[1:]
     for row, (name, label) in rows:
-        if name is None or label is None:
+        if label is None or (name is None and "" not in node_of):
             raise InputError(f"line {table.lines[row]} needs both a node and its community")
-    return [(name, label) for _, (name, label) in rows]
+    return [(name or "", label) for _, (name, label) in rows]

@@ -15,7 +15,8 @@ from modmax.io.numbers import is_number
 
 SAMPLE_CHARACTERS = 2**18
 SAMPLE_ROWS = 200
-MAX_COLUMNS = 500
+MAX_COLUMNS = 10_000
+
 
 # "#metoo" is a name, so the mark of a comment stands alone or is doubled.
 _COMMENT = r" *[#%](?:[ \t#%].*)?$"
@@ -32,26 +33,76 @@ class Table(NamedTuple):
     lines: pl.Series  # The line on which each row begins.
     separator: str
     above: list[str]  # The titles and comments before the first row.
+    rest: pl.DataFrame | None = None  # Further rows, whose first two cells are integers.
+
+    def whole(self, *, keep_numerals: bool) -> "Table":
+        """Join the rest to the cells. The first two columns are integers if they all can be."""
+        if self.rest is None:
+            return self
+        ends = [as_numerals(self.cells.to_series(end)) for end in (0, 1)]
+        if keep_numerals and all(end is not None for end in ends):
+            parts = [self.cells.with_columns(ends), self.rest.drop("line")]
+        else:
+            parts = [self.cells, self.rest.drop("line").cast(pl.String)]
+        lines = pl.concat([self.lines.cast(pl.UInt32), self.rest["line"]])
+        return Table(pl.concat(parts), lines, self.separator, self.above)
 
 
-def parse_table(text: str) -> Table:
+def as_numerals(column: pl.Series) -> pl.Series | None:
+    """Return a column as integers, if those are written just as its cells are."""
+    integers = column.cast(pl.UInt32, strict=False)
+    is_exact = not integers.has_nulls() and integers.cast(column.dtype).equals(column)
+    return integers if is_exact else None
+
+
+def with_numbered_rest(head: Table, data: bytes, start: int) -> Table | None:
+    """Add the rows from `start` on, if each is two plain numerals and the head's other columns.
+
+    Nearly every huge file is like that, and as text it would take several times the memory.
+    """
+    names, n_head_lines = head.cells.columns, data.count(b"\n", 0, start)
+    if len(names) not in (2, 3) or b'"' in data or not data[start:].isascii():
+        return None
+    schema = dict(zip(names, (pl.UInt32, pl.UInt32, pl.String), strict=False))
+    try:
+        rest = pl.read_csv(
+            data[start:], has_header=False, separator=head.separator, schema=schema, quote_char=None
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    # "007" and " 7" are read as 7 too, but then the file is longer than its values.
+    n_bytes = sum(_length(column) for column in rest) + rest.height * (rest.width - 1)
+    n_bytes += data.count(b"\r\n", start) + rest.height - (not data.endswith(b"\n"))
+    if any(column.has_nulls() for column in rest) or n_bytes != len(data) - start:
+        return None
+    rest = rest.with_columns(pl.col(pl.String).str.strip_chars())
+    return head._replace(rest=rest.with_row_index("line", n_head_lines + 1))
+
+
+def _length(column: pl.Series) -> int:
+    if column.dtype == pl.String:
+        return int(column.str.len_bytes().cast(pl.Int64).sum())
+    n_digits = len(str(column.max()))
+    return len(column) + sum(int((column >= 10**power).sum()) for power in range(1, n_digits))
+
+
+def parse_table(text: str, separator: str | None = None) -> Table:
     """Find the table in a file's text."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
     opening = text[:SAMPLE_CHARACTERS].split("\n")
     filled = ((number, line) for number, line in enumerate(opening) if line.strip(" \t,;|"))
     sample = dict(islice(filled, SAMPLE_ROWS))
-    separator = _separator([line for line in sample.values() if not re.match(_COMMENT, line)])
-    rows = {
-        number: _split(line, separator)
-        for number, line in sample.items()
-        if not re.match(_COMMENT, line)
-    }
+    lines = {number: line for number, line in sample.items() if not re.match(_COMMENT, line)}
+    if not lines:
+        raise InputError(f"it lists no edges. {_ONE_EDGE_PER_LINE}")
+    separator = separator or _separator(list(lines.values()))
+    rows = {number: _split(line, separator) for number, line in lines.items()}
     start = _first_row(sample, rows, separator)
     body = text[sum(len(line) + 1 for line in opening[:start]) :]
     if names_both_ends(_split_uncommented(opening[start], separator)):
         body = _COMMENT_MARK.sub("", body, count=1)
-    width = max(len(row) for number, row in rows.items() if number >= start)
+    width = max((len(row) for number, row in rows.items() if number >= start), default=2)
+    if width * body.count("\n") > 4 * len(body) + MAX_COLUMNS**1.5:
+        raise InputError(f"most of its lines are blank or far shorter than line {start + 1}.")
     if width > MAX_COLUMNS:
         raise InputError(f"it has {width} columns; {MAX_COLUMNS} at most. {_ONE_EDGE_PER_LINE}")
     # The spare column shows any row that is longer than those sampled.
@@ -83,8 +134,6 @@ def _filled(row: list[str]) -> list[str]:
 
 def _separator(lines: list[str]) -> str:
     """Of the separators that cut most lines in two or more, choose the one rarest in names."""
-    if not lines:
-        raise InputError(f"it lists no edges. {_ONE_EDGE_PER_LINE}")
     # Titles come first, so the later half is the better witness.
     lines = lines[len(lines) // 2 :]
     cuts = {mark: sum(len(_filled(_split(line, mark))) > 1 for line in lines) for mark in "\t;|, "}

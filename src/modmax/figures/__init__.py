@@ -1,0 +1,1 @@
+"""Layouts and matplotlib figures. Nothing here touches pyplot or its global settings."""

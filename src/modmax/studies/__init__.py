@@ -1,0 +1,1 @@
+"""Measuring methods against the optimum, on one network or on many."""

@@ -1,0 +1,150 @@
+"""A study's three tables: runs, networks and success rates."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from modmax.core.labels import compact
+from modmax.core.similarity import adjusted_mutual_information
+from modmax.core.stop import Stop
+from modmax.studies.measures import Reference, measure
+from modmax.studies.networks import Network
+from modmax.studies.tasks import Outcome
+from modmax.studies.trials import Trial
+
+Row = dict[str, Any]
+
+NORMAL_QUANTILE = 1.959963984540054  # For 95%.
+_NETWORK: Row = {"network": str, "family": str, "nodes": int, "edges": int}
+SCORES: Row = {
+    "status": str,
+    "modularity": float,
+    "communities": int,
+    "optimal": bool,
+    "gop": float,
+    "gop_low": float,
+    "gop_high": float,
+    "ami": float,
+    "ami_is_exact": bool,
+    "seconds": float,
+    "note": str,
+}
+_RUNS: Row = {**_NETWORK, "proven": bool, "method": str, "seed": int, **SCORES, "label_ami": float}
+_NETWORKS: Row = {
+    **_NETWORK,
+    "proven": bool,
+    "modularity": float,
+    "upper_bound": float,
+    "communities": int,
+    "optima": float,
+    "optima_are_counted": bool,
+    "least_ami_with_first": float,
+    "label_ami": float,
+    "seconds": float,
+    "note": str,
+}
+
+
+def scores(network: Network, trial: Trial, reference: Outcome, stop: Stop) -> Row:
+    """Measure a run. What is not proven is left empty, or marked."""
+    row: Row = {"status": trial.status, "seconds": trial.seconds, "note": trial.note or None}
+    is_proven = isinstance(reference, Reference) and reference.is_proven
+    if trial.labels is None or not isinstance(reference, Reference):
+        return row | {"optimal": False if is_proven else None}
+    found = measure(network.graph, trial.labels, reference, stop)
+    low, high = found.gop if isinstance(found.gop, tuple) else (found.gop, found.gop)
+    return row | {
+        "modularity": found.modularity,
+        "communities": int(trial.labels.max()) + 1,
+        "optimal": high == 1 if is_proven or high < 1 else None,
+        "gop": high if is_proven else None,
+        "gop_low": low,
+        "gop_high": high,
+        "ami": found.ami,
+        "ami_is_exact": found.ami_is_exact,
+    }
+
+
+def _described(network: Network, reference: Outcome) -> Row:
+    sizes = {"nodes": network.graph.n_nodes, "edges": network.graph.n_edges}
+    is_proven = isinstance(reference, Reference) and reference.is_proven
+    return {"network": network.name, "family": network.family, **sizes, "proven": is_proven}
+
+
+def _label_ami(network: Network, labels: np.ndarray | None) -> float | None:
+    if network.known is None or labels is None:
+        return None
+    is_known = network.known >= 0
+    return adjusted_mutual_information(compact(labels[is_known]), compact(network.known[is_known]))
+
+
+def _table(rows: list[Row], schema: Row) -> pl.DataFrame:
+    table = pl.DataFrame(rows, schema)
+    return table if table["label_ami"].is_not_null().any() else table.drop("label_ami")
+
+
+def runs_table(runs: Iterable[tuple[Network, Outcome, str, int, Trial]]) -> pl.DataFrame:
+    rows = [
+        _described(network, reference)
+        | {"method": method, "seed": seed, "label_ami": _label_ami(network, trial.labels)}
+        | scores(network, trial, reference, Stop())
+        for network, reference, method, seed, trial in runs
+    ]
+    return _table(rows, _RUNS)
+
+
+def networks_table(networks: Iterable[tuple[Network, Outcome]]) -> pl.DataFrame:
+    rows = []
+    for network, reference in networks:
+        rows.append(_described(network, reference) | {"seconds": reference.seconds})
+        if isinstance(reference, Trial):
+            rows[-1]["note"] = f"the search failed: {reference.note}"
+            continue
+        first, *others = reference.partitions
+        similarities = [adjusted_mutual_information(other, first) for other in others]
+        rows[-1] |= {
+            "modularity": reference.modularity,
+            "upper_bound": reference.upper_bound,
+            "communities": int(first.max()) + 1,
+            "optima": float(min(reference.n_optima, 10**300)) if reference.is_proven else None,
+            "optima_are_counted": reference.count_is_exact,
+            "least_ami_with_first": min(similarities, default=None),
+            "label_ami": _label_ami(network, first),
+        }
+    return _table(rows, _NETWORKS)
+
+
+def success_table(runs: pl.DataFrame) -> pl.DataFrame:
+    """Give each method's share of optimal runs on the proven networks. A failed run is a miss."""
+    rows = []
+    for (method,), all_runs in runs.group_by("method", maintain_order=True):
+        counted = all_runs.filter("proven")
+        count, rate = counted["network"].n_unique(), counted["optimal"].mean()
+        # Runs on one network are alike, so the sample is the networks.
+        low, high = wilson(rate, count) if isinstance(rate, float) else (None, None)
+        rows.append(
+            {"method": method, "networks": count, "success_rate": rate, "low": low, "high": high}
+            | {f"mean_{name}": counted[name].mean() for name in ("gop", "ami")}
+            | {"median_seconds": all_runs["seconds"].median()}
+            | {"runs_without_result": int((all_runs["status"] != "ok").sum())}
+        )
+    return pl.DataFrame(rows, infer_schema_length=None).cast({pl.Null: pl.Float64})
+
+
+def wilson(rate: float, count: int) -> tuple[float, float]:
+    """Return Wilson's 95% interval for a share."""
+    prior = NORMAL_QUANTILE**2 / count
+    centre = (rate + prior / 2) / (1 + prior)
+    spread = math.sqrt(prior * rate * (1 - rate) + prior**2 / 4) / (1 + prior)
+    return max(min(centre - spread, rate), 0.0), min(max(centre + spread, rate), 1.0)
+
+
+def uniqueness(networks: pl.DataFrame) -> tuple[int, int]:
+    """Count the networks with one optimum, and those known to have one or several."""
+    is_unique = (pl.col("optima") == 1) & pl.col("optima_are_counted")
+    return networks.filter(is_unique).height, networks.filter(
+        is_unique | (pl.col("optima") > 1)
+    ).height
