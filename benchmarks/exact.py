@@ -9,6 +9,7 @@ result contradicts a reference value or a peer.
 import math
 import multiprocessing
 import sys
+import tempfile
 import time
 
 import networks
@@ -44,7 +45,23 @@ def run_igraph(graph, resolution, pipe):
     return converted.community_optimal_modularity(weights=weights).modularity
 
 
-PEERS = {"ip": run_ip, "igraph": run_igraph}
+def run_scip(graph, resolution, pipe):
+    """The same program on SCIP, which reads it from a file before the clock starts."""
+    from pyscipopt import Model
+
+    model = Model()
+    model.hideOutput()
+    with tempfile.TemporaryDirectory() as folder:
+        modmax.export_ip(graph, f"{folder}/program.mps", resolution=resolution)
+        model.readProblem(f"{folder}/program.mps")
+    # Like HiGHS, it may stop within one step of the grid.
+    model.setParam("limits/absgap", 0.85 * grid_step(graph, as_decimal(resolution)))
+    pipe.send("started")
+    model.optimize()
+    return model.getObjVal()
+
+
+PEERS = {"ip": run_ip, "scip": run_scip, "igraph": run_igraph}
 
 
 def _in_child(peer, graph, resolution, pipe):
@@ -132,6 +149,11 @@ def summarise(ours, theirs):
     proven = [seconds for seconds in ours.values() if seconds < math.inf]
     within = ", ".join(f"{sum(s <= t for s in proven)} within {t} s" for t in (0.1, 1, 5))
     print(f"\nmodmax proved {len(proven)} of {len(ours)}: {within}.")
+    if {"ip", "scip"} <= theirs.keys():
+        fastest = {
+            name: min(seconds, theirs["scip"][name]) for name, seconds in theirs["ip"].items()
+        }
+        theirs = theirs | {"The faster of ip and scip": fastest}
     for peer, times in theirs.items():
         print(f"{peer} proved {sum(seconds < math.inf for seconds in times.values())}.")
         for least in (0.1, 1):

@@ -2,8 +2,11 @@
 
 import argparse
 import csv
+import multiprocessing
+import resource
 import statistics
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import networkx
@@ -39,6 +42,15 @@ def warm_up():
 def timed(function, *arguments, **options):
     started = time.perf_counter()
     return function(*arguments, **options), time.perf_counter() - started
+
+
+def in_own_process(function, *arguments):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def peak_gigabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
 
 
 def references(paths):

@@ -7,14 +7,12 @@ It also times modmax from a file and, on smaller graphs, from networkx.
 """
 
 import argparse
-import multiprocessing
-import resource
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import networks
 import numpy as np
+from networks import in_own_process, peak_gigabytes
 
 COMMUNITY_SIZES = (20, 2000)
 MIXING = 0.2
@@ -70,15 +68,6 @@ def write_text(path):
 
     table = polars.DataFrame(np.load(path))
     table.write_csv(path.with_suffix(".tsv"), separator="\t", include_header=False)
-
-
-def peak_gigabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-
-
-def in_own_process(function, *arguments):
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
 
 
 def main():

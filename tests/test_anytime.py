@@ -3,6 +3,7 @@
 import signal
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import modmax
@@ -93,6 +94,15 @@ def test_memory_limit():
     assert modmax.solve(MEDIUM, memory_limit=0.6).status == "optimal"
     with pytest.raises(modmax.InputError, match=r"0\.1 GB is too low .* give 0\.6 or more"):
         modmax.solve(MEDIUM, memory_limit=0.1)
+
+
+def test_weights_of_very_different_sizes_need_few_tasks():
+    for seed in range(10):
+        graph, tasks = nx.gnm_random_graph(100, 900, seed=seed), []
+        weights = np.random.default_rng(seed).lognormal(0, 4, 900)
+        edges = [(*edge, weight) for edge, weight in zip(graph.edges, weights, strict=True)]
+        assert modmax.solve(edges, progress=tasks.append).status == "optimal"
+        assert len(tasks) < 50, seed
 
 
 def test_many_components():

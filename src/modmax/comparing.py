@@ -46,7 +46,7 @@ class Score:
 
     def cells(self) -> list[str]:
         """Return the row of a table with the `TITLES`."""
-        seconds = "" if self.seconds is None else f"{self.seconds:.3f}"
+        seconds = "" if self.seconds is None else f"{self.seconds:.4f}"
         if self.gop is None:
             return [self.method, "", "", "", "", seconds, f"{self.status}: {self.note}"]
         ami = interval(self.ami or 0.0, 3) + ("" if self.ami_is_exact else "*")
@@ -139,6 +139,7 @@ def compare(
     named, limit = named_methods(methods), options.check_time_limit(method_time_limit)
     network = as_graph(graph, weight=weight, directed=directed, simple=simple)
     report = progress or (lambda _text: None)
+    rehearse(None)
     found = optima(
         network,
         resolution=resolution,

@@ -1,6 +1,7 @@
 """Phrases that the command, the pages and the library share."""
 
 from collections.abc import Iterable, Sequence
+from decimal import ROUND_CEILING, Context
 from html import escape
 
 ENDINGS = {
@@ -18,7 +19,8 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 
 def percent(fraction: float) -> str:
-    return f"{100 * fraction:.3g}%"
+    """Round up to three digits, since "within 2%" is a promise."""
+    return f"{float(Context(3, ROUND_CEILING).create_decimal(f'{100 * fraction:.12g}')):.3g}%"
 
 
 def html_table(caption: str, titles: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -88,7 +88,8 @@ class Turn(ABC):
         relaxation = Relaxation(self._part, subproblem)
         nodes = []
         if self.prepare(relaxation):
-            relaxation.improve(node.tier, self._settings.stop)
+            gap = node.bound - self.cutoff + self._part.reach
+            relaxation.improve(node.tier, self._settings.stop, gap)
             nodes = self._follow_up(node, relaxation)
         else:
             self.offer(subproblem.cluster_of)

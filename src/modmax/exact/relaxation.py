@@ -1,5 +1,6 @@
 """One round of work on a subproblem's relaxation, and the bound that its duals prove."""
 
+import math
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -85,8 +86,8 @@ class Relaxation:
         self.gains += reward * (free_edges - 2.0 * together)
         self._offset = reward * (np.count_nonzero(together) - 1)
 
-    def improve(self, tier: Tier, stop: Stop) -> None:
-        """Move y and the duals towards the optimum of the present rows."""
+    def improve(self, tier: Tier, stop: Stop, gap: float = math.inf) -> None:
+        """Move y and the duals towards the optimum of the present rows. `gap` is left to close."""
         subproblem, unit = self.subproblem, self.part.unit
         pairs, n_terms = subproblem.pairs, len(self.terms.pairs)
         reduced = reduced_costs(self.gains, self.terms, subproblem.rows.multipliers)
@@ -99,7 +100,10 @@ class Relaxation:
             self.work += semidefinite.ITERATIONS * (3 * n_terms + 60 * len(sizes) ** 2)
             return
         # A pair with a small gain takes a long step, so that all pairs move at a like speed.
-        steps = 2.0 * ~pairs.apart / (np.abs(self.gains) + 0.01 * unit)
+        # What is far larger than the gap is settled but for small differences, so it counts less.
+        gap = max(gap, 1e-6 * unit)
+        sizes = np.minimum(np.abs(self.gains), gap) + 0.01 * min(unit, 3 * gap)
+        steps = 2.0 * ~pairs.apart / sizes
         ascent = Ascent.start(self.terms, subproblem.rows, pairs.y + steps * reduced, steps)
         left = 6 if tier == Tier.TRIANGLES else 10
         left = max(left, min(LEAST_TERMS_PER_ROUND // (1 + n_terms), 100))

@@ -47,13 +47,13 @@ def reduced_costs(gains: Floats, terms: Terms, multipliers: Floats) -> Floats:
 
 @inexact_kernel
 def _paces(terms: Terms, steps: Floats) -> Floats:
-    paces = np.zeros(len(terms.splits), np.float64)
+    paces = np.empty(len(terms.splits), np.float64)
     for row in range(len(paces)):
         resistance = 0.0
         for term in range(terms.starts[row], terms.starts[row + 1]):
             resistance += steps[terms.pairs[term]]
-        if resistance > 0:
-            paces[row] = OVERSHOOT / resistance
+        # A row whose pairs are all held apart is slack, and must lose its multiplier at once.
+        paces[row] = OVERSHOOT / max(resistance, 1e-200)
     return paces
 
 

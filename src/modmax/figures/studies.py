@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, PercentFormatter
 
 from modmax.figures import palette
 from modmax.figures.canvas import PLAIN, Canvas, grid_of, place_labels, plain_axes, shown
@@ -144,6 +144,10 @@ def _time(runs: pl.DataFrame, networks: pl.DataFrame) -> Canvas:
         names.append(shown(method))
     if handles:
         axes.set(xscale="log", yscale="log")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter("{x:,.10g}")
+            axis.set_minor_formatter("")
         legend = figure.legend(
             handles, names, loc="outside right center", frameon=False, fontsize=9
         )

@@ -7,7 +7,6 @@ import threading
 from queue import SimpleQueue
 from typing import IO, Any
 
-import modmax
 from modmax.studies.tasks import Outcome, Task
 from modmax.studies.trials import Trial, rehearse
 
@@ -39,10 +38,7 @@ def _prepared(pickled: bytes) -> Task | Trial:
     """Load all that a task needs, so that none of it counts towards its time."""
     try:
         task: Task = pickle.loads(pickled)
-        if task.method is None:
-            modmax.optima([(0, 1), (1, 2), (2, 3), (3, 4), (4, 0)], threads=1)
-        else:
-            rehearse(task.method)
+        rehearse(task.method)
     except Exception as error:
         return Trial("failed", note=f"cannot load the method: {error}"[:500])
     return task

@@ -123,18 +123,21 @@ def run_trial(
         return Trial("failed", note=f"{type(error).__name__}: {error}"[:500])
 
 
-def rehearse(method: Method) -> None:
-    """Load what a method needs, so that none of that is timed. A user's function is not called."""
-    if isinstance(method, str) and is_ours(method):
+def rehearse(method: Method | None) -> None:
+    """Load what a method or, for None, the exact search needs, so that none of that is timed."""
+    if method is None or is_ours(method):
         _run_once(method)
     else:
         function_of(method)
 
 
 @cache
-def _run_once(name: str) -> None:
+def _run_once(name: str | None) -> None:
     edges = [(node, (node * step + 1) % 13) for node in range(13) for step in (1, 3)]
-    modmax.detect(edges, name, threads=1, time_limit=0.02)
+    if name is None:
+        modmax.optima(edges, threads=1)
+    else:
+        modmax.detect(edges, name, threads=1, time_limit=0.02)
 
 
 def seed_global_generators(seed: int) -> None:
