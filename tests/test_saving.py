@@ -77,6 +77,15 @@ def test_exports_keep_the_columns_of_a_table(read, tmp_path):
     assert (edges["year"], edges["code"], edges["weight"]) == ([1999, 2001], ["007", "1"], [2, 3])
 
 
+@pytest.mark.parametrize("suffix", ["graphml", "gexf"])
+def test_other_libraries_read_the_same_names_and_weights(suffix, tmp_path):
+    graph = nx.Graph((u, v, {"weight": 0.1 ** len(u), "note": u}) for u, v in RING.edges)
+    modmax.write(modmax.solve(graph), path := tmp_path / f"saved.{suffix}")
+    opened = getattr(nx, f"read_{suffix}")(path)
+    assert list(opened) == list(graph)
+    assert all(opened.edges[u, v].items() >= data.items() for u, v, data in graph.edges(data=True))
+
+
 def test_a_name_that_xml_cannot_hold_is_refused(tmp_path):
     with pytest.raises(modmax.InputError, match="cannot hold"):
         modmax.write(modmax.solve([("a\x01", "b")]), tmp_path / "saved.gexf")

@@ -13,7 +13,12 @@ from modmax.core.partition import labels_of
 from modmax.core.result import Result, Status, by_size
 from modmax.io.adapters import as_graph
 from modmax.io.files import format_of
-from modmax.io.partitions import listed_communities, read_partition, saved_record
+from modmax.io.partitions import (
+    community_attributes,
+    listed_communities,
+    read_partition,
+    saved_record,
+)
 from modmax.io.text import blaming
 from modmax.io.unpacking import unpacked
 
@@ -47,7 +52,10 @@ def load(
     network = as_graph(
         name if graph is None else graph, weight=weight, directed=directed, simple=simple
     )
-    labels = labels_of(network, read_partition(name, network))
+    if graph is None:
+        labels = labels_of(network, community_attributes(network._attributes))
+    else:
+        labels = labels_of(network, read_partition(name, network))
     resolution = check_resolution((record or {}).get("resolution", resolution))
     objective = objective_of(network, resolution)
     modularity = value_of(objective, labels) / objective.total

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import modmax
 from modmax.core.errors import InputError
+from modmax.core.garbage import collection_paused
 from modmax.core.output import FIGURE_SUFFIXES, PARTITION_SUFFIXES, check_output, replacing
 from modmax.core.result import Result
 from modmax.io.results import Columns, memberships, write_clu, write_csv, write_xlsx
@@ -32,7 +33,7 @@ def write(outcome: "Outcome", path: str | os.PathLike[str], *, figure: str | Non
         drawn: Any = outcome
         modmax.plot(drawn, target, kind=figure)
         return
-    with replacing(target) as scratch:
+    with replacing(target) as scratch, collection_paused():
         if scratch.suffix == ".json":
             scratch.write_text(json.dumps(as_record(outcome)) + "\n", encoding="utf-8")
         elif scratch.suffix in (".csv", ".xlsx"):

@@ -1,5 +1,7 @@
 """The `modmax` command. Its modules import the library late, to keep `--help` quick."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -50,6 +52,9 @@ def _modmax(
 
 
 def main() -> None:
+    # Imports make many objects and little garbage. Scanning them would take a fifth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="modmax")
     except InputError as error:

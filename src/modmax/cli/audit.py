@@ -7,6 +7,7 @@ import typer
 
 from modmax.cli import options
 from modmax.cli.console import deliver, live_line
+from modmax.cli.warmup import compile_ahead
 from modmax.cli.wording import fact_lines, some_nodes
 from modmax.core.wording import ENDINGS
 
@@ -31,6 +32,7 @@ def audit(
 
     output.check([".json"], [graph, partition])
     network = reading.read(graph)
+    compile_ahead(run.threads)
     communities = read_partition(partition, network, reading.encoding)
     with live_line() as show:
         report = modmax.audit(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from modmax import InputError
 from modmax.cli import options
 from modmax.cli.console import delivering, live_line, note
+from modmax.cli.warmup import compile_ahead
 from modmax.cli.wording import aligned
 from modmax.core.output import TABLE_SUFFIXES
 
@@ -37,6 +38,7 @@ def compare(
     pages = [path for path in output.paths or () if path.suffix.lower() == ".html"]
     output.paths = [path for path in output.paths or () if path not in pages]
     network = reading.read(graph)
+    compile_ahead(run.threads)
     with live_line() as show:
         comparison = modmax.compare(
             network,

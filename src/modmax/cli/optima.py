@@ -7,6 +7,7 @@ import typer
 
 from modmax.cli import options
 from modmax.cli.console import deliver, live_line
+from modmax.cli.warmup import compile_ahead
 from modmax.cli.wording import SHOWN_ROWS, fact_lines, some_nodes, table
 from modmax.core.output import TABLE_SUFFIXES
 from modmax.core.wording import ENDINGS
@@ -38,6 +39,7 @@ def optima(
 
     output.check(TABLE_SUFFIXES, [graph])
     network = reading.read(graph)
+    compile_ahead(run.threads)
     with live_line() as show:
         found = modmax.optima(
             network,

@@ -7,6 +7,7 @@ import typer
 
 from modmax.cli import options
 from modmax.cli.console import deliver, live_line
+from modmax.cli.warmup import compile_ahead
 from modmax.cli.wording import table
 from modmax.core.output import TABLE_SUFFIXES
 from modmax.core.wording import ENDINGS
@@ -32,6 +33,7 @@ def profile(
 
     output.check(TABLE_SUFFIXES, [graph])
     network = reading.read(graph)
+    compile_ahead(run.threads)
     with live_line() as show:
         pieces = modmax.resolution_profile(
             network,

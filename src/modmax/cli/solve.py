@@ -8,6 +8,7 @@ import typer
 
 from modmax.cli import options
 from modmax.cli.console import delivering, live_line, note
+from modmax.cli.warmup import compile_ahead
 from modmax.cli.wording import describe_result
 from modmax.core.output import PARTITION_SUFFIXES
 
@@ -48,6 +49,7 @@ def solve(
 
     output.check(PARTITION_SUFFIXES, [graph], certificate)
     network = reading.read(graph)
+    compile_ahead(run.threads)
     with live_line() as show:
         result = modmax.solve(
             network,

@@ -5,6 +5,7 @@ import logging
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -12,6 +13,7 @@ import numba
 from numba.core import event
 
 from modmax.core.folders import cache_folder
+from modmax.core.garbage import collection_paused
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -40,6 +42,11 @@ def _cache_folder() -> str | None:
 
 
 _CACHE_FOLDER = _cache_folder()
+
+
+def awaits_compilation(name: str) -> bool:
+    """Say whether the cache can hold a kernel, given as module.function, and does not yet."""
+    return _CACHE_FOLDER is not None and not any(Path(_CACHE_FOLDER).glob(f"*/{name}-*.nbi"))
 
 
 def _compile(function: Function, **options: Any) -> Function:
@@ -83,6 +90,7 @@ class _CompileClock(event.Listener):  # type: ignore[misc]
     def __init__(self) -> None:
         self._finished_seconds = 0.0
         self._started = 0.0
+        self._pause = ExitStack()
         self._depth = 0  # Compilations nest, but Numba runs one at a time.
 
     def on_start(self, started: Any) -> None:
@@ -91,10 +99,12 @@ class _CompileClock(event.Listener):  # type: ignore[misc]
                 log.info("Compiling for this machine. It takes some seconds, the first time only.")
             if not self._depth:
                 self._started = time.perf_counter()
+                self._pause.enter_context(collection_paused())
             self._depth += 1
 
     def on_end(self, _ended: Any) -> None:
         if self._depth == 1:
+            self._pause.close()
             self._finished_seconds += time.perf_counter() - self._started
         self._depth = max(self._depth - 1, 0)
 

@@ -1,104 +1,107 @@
-"""A graph with its communities and its original attributes, as GraphML or GEXF."""
+"""A graph with its communities and its original attributes, as GraphML or GEXF.
 
-import re
+The lines are written directly. Going through networkx takes several times as long.
+"""
+
 from collections import Counter
-from collections.abc import Hashable, Mapping
-from numbers import Integral, Real
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
-
-import networkx
-import numpy as np
+from typing import Any, NamedTuple
 
 from modmax.core.arrays import Integers
 from modmax.core.errors import InputError
-from modmax.core.graph import Attributes, Graph
-from modmax.io.objects import is_missing
+from modmax.core.graph import Graph
+from modmax.io.attributes import NOT_IN_XML, Column, original_columns
 
-Fields = dict[str, Any]
+_TYPES = {bool: "boolean", int: "long", float: "double", str: "string"}
+_ESCAPES = {ord(character): f"&#{ord(character)};" for character in '&<>"\t\n\r'}
 
-# modmax writes the first three, and Gephi or networkx gives the others a meaning of its own.
-_TAKEN = re.compile(
-    "community|label|weights?|id|type|key|networkx_key|start|end|pid|parents|slices|spells|viz",
-    re.IGNORECASE,
-)
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+class _Export(NamedTuple):
+    names: list[str]  # Escaped.
+    order: list[int]
+    edges: list[tuple[int, int, float]]
+    direction: str
+    of_nodes: dict[str, Column]
+    of_edges: dict[str, Column]
 
 
 def write_graph(graph: Graph, labels: Integers, path: Path) -> None:
     names = [str(node) for node in graph.nodes]
     for name, count in Counter(names).items():
-        if count > 1 or _NOT_IN_XML.search(name):
+        if count > 1 or NOT_IN_XML.search(name):
             fault = "stands for two nodes" if count > 1 else "has a character that XML cannot hold"
             raise InputError(f"the name {name!r} {fault}. Rename it, or save as .json.")
-    edges = list(zip(*(column.tolist() for column in graph.edges()), strict=True))
-    node_fields, edge_fields = _original_fields(graph, names, [edge[:2] for edge in edges])
-    exported: Any = networkx.DiGraph() if graph.directed else networkx.Graph()
-    exported.add_nodes_from(
-        (names[node], {"label": names[node], "community": int(labels[node]), **node_fields[node]})
-        for node in graph.input_order().tolist()
+    of_nodes, of_edges = original_columns(graph)
+    sources, targets, weights = (column.tolist() for column in graph.edges())
+    of_nodes = {"community": dict(enumerate(labels.tolist())), **of_nodes}
+    if path.suffix == ".graphml":  # GEXF has places of its own for these.
+        of_nodes["label"], of_edges["weight"] = dict(enumerate(names)), dict(enumerate(weights))
+    export = _Export(
+        list(map(_text, names)),
+        graph.input_order().tolist(),
+        list(zip(sources, targets, weights, strict=True)),
+        "directed" if graph.directed else "undirected",
+        of_nodes,
+        of_edges,
     )
-    exported.add_edges_from(
-        (names[source], names[target], {"weight": weight, **fields})
-        for (source, target, weight), fields in zip(edges, edge_fields, strict=True)
-    )
-    (networkx.write_gexf if path.suffix == ".gexf" else networkx.write_graphml_xml)(exported, path)
+    with path.open("w", encoding="utf-8") as file:
+        file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
+        file.writelines(_graphml(export) if path.suffix == ".graphml" else _gexf(export))
 
 
-def _original_fields(
-    graph: Graph, names: list[str], edges: list[tuple[int, ...]]
-) -> tuple[list[Fields], list[Fields]]:
-    """Return the input's attributes for each node and each edge."""
-    given = graph._attributes() if graph._attributes else Attributes((), ())
-    position: dict[Hashable, int] = {node: index for index, node in enumerate(graph.nodes)}
-    of_node: list[list[Mapping[Any, Any]]] = [[] for _ in names]
-    for node, fields in given.nodes:
-        if node in position:
-            is_named_by_label = str(fields.get("label")) == names[position[node]]
-            of_node[position[node]].append(
-                {**fields, "label": None} if is_named_by_label else fields
-            )
-    of_edge: dict[tuple[int, ...], list[Mapping[Any, Any]]] = {ends: [] for ends in edges}
-    for source, target, fields in given.edges:
-        ends = position.get(source, -1), position.get(target, -1)
-        if graph.reading.weight_name == "attribute 'weight'":
-            fields = {**fields, "weight": None}
-        of_edge.get(ends, of_edge.get(ends[::-1], [])).append(fields)
-    return _uniform(list(map(_merged, of_node))), _uniform(list(map(_merged, of_edge.values())))
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return value.translate(_ESCAPES)
+    # As Java, and so Gephi, spells them.
+    return str(value).lower().replace("inf", "Infinity")
 
 
-def _merged(repeats: list[Mapping[Any, Any]]) -> Fields:
-    """Make plain values. Where repeated edges disagree, list their values."""
-    values: dict[str, dict[Any, None]] = {}
-    for fields in repeats:
-        for key, value in fields.items():
-            if not is_missing(value):
-                name = f"original {key}" if _TAKEN.fullmatch(str(key)) else _plain(str(key))
-                values.setdefault(name, {})[_plain(value)] = None
-    return {
-        name: " | ".join(map(str, distinct)) if len(distinct) > 1 else next(iter(distinct))
-        for name, distinct in values.items()
-    }
+def _declared(columns: dict[str, Column]) -> Iterator[tuple[int, str, str]]:
+    for key, (name, column) in enumerate(columns.items()):
+        yield key, _text(name), _TYPES[type(next(iter(column.values()), 0.0))]
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, bool | np.bool_):
-        return bool(value)
-    if isinstance(value, Integral) and abs(int(value)) < 2**63:
-        return int(value)
-    if isinstance(value, Real) and not isinstance(value, Integral):
-        return float(value)
-    return _NOT_IN_XML.sub("\ufffd", str(value))
+def _values(columns: dict[str, Column], row: int, form: str) -> str:
+    filled = ((key, column[row]) for key, column in enumerate(columns.values()) if row in column)
+    return "".join(form.format(key, _text(value)) for key, value in filled)
 
 
-def _uniform(rows: list[Fields]) -> list[Fields]:
-    """Give each attribute one type, as both formats demand."""
-    found: dict[str, set[type]] = {}
-    for row in rows:
-        for name, value in row.items():
-            found.setdefault(name, set()).add(type(value))
-    kind = {
-        name: float if types == {int, float} else str if len(types) > 1 else types.pop()
-        for name, types in found.items()
-    }
-    return [{name: kind[name](value) for name, value in row.items()} for row in rows]
+def _graphml(export: _Export) -> Iterator[str]:
+    names, order, edges, direction, of_nodes, of_edges = export
+    yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+    for kind, columns in (("node", of_nodes), ("edge", of_edges)):
+        for key, name, held in _declared(columns):
+            yield f'<key id="{kind}{key}" for="{kind}" attr.name="{name}" attr.type="{held}"/>\n'
+    yield f'<graph edgedefault="{direction}">\n'
+    for node in order:
+        data = _values(of_nodes, node, '<data key="node{}">{}</data>')
+        yield f'<node id="{names[node]}">{data}</node>\n'
+    for edge, (source, target, _) in enumerate(edges):
+        data = _values(of_edges, edge, '<data key="edge{}">{}</data>')
+        yield f'<edge source="{names[source]}" target="{names[target]}">{data}</edge>\n'
+    yield "</graph>\n</graphml>\n"
+
+
+def _gexf(export: _Export) -> Iterator[str]:
+    names, order, edges, direction, of_nodes, of_edges = export
+
+    def values(columns: dict[str, Column], row: int) -> str:
+        listed = _values(columns, row, '<attvalue for="a{}" value="{}"/>')
+        return listed and f"<attvalues>{listed}</attvalues>"
+
+    yield '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">\n'
+    yield f'<graph defaultedgetype="{direction}" mode="static">\n'
+    for kind, columns in (("node", of_nodes), ("edge", of_edges)):
+        yield f'<attributes class="{kind}" mode="static">\n'
+        for key, name, held in _declared(columns):
+            yield f'<attribute id="a{key}" title="{name}" type="{held}"/>\n'
+        yield "</attributes>\n"
+    yield "<nodes>\n"
+    for node in order:
+        yield f'<node id="{names[node]}" label="{names[node]}">{values(of_nodes, node)}</node>\n'
+    yield "</nodes>\n<edges>\n"
+    for edge, (source, target, weight) in enumerate(edges):
+        ends = f'source="{names[source]}" target="{names[target]}"'
+        yield f'<edge id="{edge}" {ends} weight="{weight}">{values(of_edges, edge)}</edge>\n'
+    yield "</edges>\n</graph>\n</gexf>\n"

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from modmax.core.errors import InputError
+from modmax.core.garbage import collection_paused
 from modmax.core.graph import Graph
 from modmax.io.listing import DEFAULT_WEIGHT, Choices, Listing
 from modmax.io.text import blaming
@@ -79,7 +80,8 @@ def read(
 
 def list_content(content: Content, choices: Choices) -> Listing:
     module, function = FORMATS[format_of(content, choices.format)].reader.split(".")
-    listing: Listing = getattr(import_module(f"modmax.io.{module}"), function)(content, choices)
+    with collection_paused():
+        listing: Listing = getattr(import_module(f"modmax.io.{module}"), function)(content, choices)
     return listing.unweighted() if choices.weight is None else listing
 
 

@@ -4,11 +4,11 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from modmax.core.errors import InputError
-from modmax.core.graph import Graph
+from modmax.core.graph import Attributes, Graph
 from modmax.io.files import format_of, list_content
 from modmax.io.listing import Choices
 from modmax.io.numbers import is_number
@@ -77,7 +77,8 @@ def _rows(content: Content, graph: Graph, encoding: str | None) -> Rows:
     if count > 1:
         raise InputError(f"two nodes are written {name!r}. Pass the partition as an object.")
     if kind in ("graphml", "gexf", "gml"):
-        rows = _attribute_rows(content, encoding)
+        listing = list_content(content, Choices(None, encoding))
+        rows = list(community_attributes(listing.attributes).items())
     elif kind == "xlsx":
         rows = _table_rows(parse_table(sheet_text(content, None), "\t"), node_of)
     else:
@@ -100,17 +101,14 @@ def _clu_rows(text: str, graph: Graph) -> Rows:
     return [(graph.nodes[n], label) for n, label in zip(graph.input_order(), labels, strict=True)]
 
 
-def _attribute_rows(content: Content, encoding: str | None) -> Rows:
-    attributes = list_content(content, Choices(None, encoding)).attributes
-    rows = (
-        [(node, fields.get("community")) for node, fields in attributes().nodes]
-        if attributes
-        else []
-    )
-    for node, label in rows:
+def community_attributes(attributes: Callable[[], Attributes] | None) -> dict[Any, Any]:
+    """Return each node's community in an exported graph."""
+    nodes = attributes().nodes if attributes else ()
+    membership = {node: fields.get("community") for node, fields in nodes}
+    for node, label in membership.items():
         if label is None:
             raise InputError(f"the node {node!r} has no attribute 'community'. Add it.")
-    return rows
+    return membership
 
 
 def _table_rows(table: Table, node_of: dict[str, Hashable]) -> Rows:

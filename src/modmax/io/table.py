@@ -195,10 +195,18 @@ def _normalise(body: str, separator: str) -> str:
     return str(text.item()).lstrip(" ")
 
 
+def _has_only_plain_quotes(body: str, separator: str) -> bool:
+    """Say whether every quote begins or ends a whole cell within one line, or is doubled in one."""
+    mark = rf"\x{ord(separator):02x}"
+    cell = rf'("([^"\n]|"")*"|[^"\n{mark}]{"+" if separator == " " else "*"})'
+    line = f"({cell}({mark}{cell})*)?"
+    return bool(pl.Series([body]).str.contains(rf"\A({line}\n)*{line}\z").item())
+
+
 def _cut(body: str, separator: str, width: int) -> tuple[pl.DataFrame, pl.Series]:
     """Return `width` columns of cells, and how many lines come before each row."""
     schema = {str(column): pl.String for column in range(width)}
-    if '"' not in body:
+    if '"' not in body or _has_only_plain_quotes(body, separator):
         cells = pl.read_csv(
             body.encode(),
             has_header=False,

@@ -1,0 +1,43 @@
+"""On a first run, compile the bound's kernels on a second core while the command does the rest."""
+
+import atexit
+import subprocess
+import sys
+
+
+def compile_ahead(threads: int | None) -> None:
+    from modmax.core.jit import awaits_compilation
+    from modmax.core.options import check_threads
+
+    if check_threads(threads) > 1 and awaits_compilation("sweeps.proximal_steps"):
+        helper = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        atexit.register(helper.wait)
+        atexit.register(helper.kill)
+
+
+def _compile() -> None:
+    """Run one round of each tier, which leaves its kernels in the cache."""
+    from modmax.core.graph import Graph
+    from modmax.core.objective import objective_of
+    from modmax.core.randomness import random_state
+    from modmax.core.stop import Stop
+    from modmax.core.workers import ALONE
+    from modmax.exact.part import Part
+    from modmax.exact.relaxation import Relaxation, Tier
+    from modmax.exact.subproblem import Subproblem
+
+    objective = objective_of(Graph.from_edges([(0, 1), (1, 2), (2, 3)]), 1.0)
+    part, root = Part.of(objective, 1, 0.0, 1), Subproblem.whole(objective)
+    for tier in Tier:
+        relaxation = Relaxation(part, root.with_block() if tier == Tier.SEMIDEFINITE else root)
+        relaxation.improve(tier, Stop())
+        relaxation.separate(tier, 100, random_state(0), ALONE)
+
+
+if __name__ == "__main__":
+    _compile()
