@@ -163,6 +163,7 @@ GML = "graph [\nnode [ id 1 ]\nnode [ id 2 ]\nedge [ source 1 target 2 weight 1 
         ("a.mtx", FILES["numbered.mtx"].replace("2.5", "2,5"), "line 4, '2 1 2,5'"),
         ("a.csv", ",a,b,c\na,0,1,0\nb,1,0,-1\nc,0,1,0\n", "line 3 has a negative weight"),
         ("a.csv", ",a,b,c\na,0,1,0\nb,1,0,1\nC,0,1,0\nd,0,0,1\n", "has a row or a column, but"),
+        ("a.csv", "a,b,c,d\n0,1,0,0\n1,0,0,1\n0,0,0,0\n", "3 rows and 4 columns"),
         ("a.csv", "0,1,1\n1,0,1\n1,1,0\n", "--format matrix or --format edgelist"),
         ("a.xlsx", workbook(A={4: ["from", "to"], 5: ["a", "b"], 6: ["c"]}), "line 7, 'c'"),
         ("a.xlsx", workbook(A=[["", "a", "b"], ["a", 0, 1], ["b", "=NA()", 0]]), "line 3.*'#N/A'"),

@@ -1,4 +1,4 @@
-"""The outcome of any call as one JSON object. `docs/reference.md` describes the fields."""
+"""The outcome of any call as one JSON object. `docs/formats.md` describes the fields."""
 
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any

@@ -168,7 +168,7 @@ def number_integers(ends: np.ndarray) -> tuple[np.ndarray, Indices]:
 def build_graph(
     nodes: Sequence[Hashable], edges: Edges, reading: Reading, *, directed: bool, simple: bool
 ) -> Graph:
-    """Apply the conventions of `docs/input.md` to a list of edges between sorted nodes."""
+    """Apply the conventions of `docs/graphs.md` to a list of edges between sorted nodes."""
     notes = list(reading.notes)
     if simple:
         directed, reading = False, reading._replace(weight_name=None)

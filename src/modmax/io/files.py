@@ -58,7 +58,7 @@ def read(
 
     `weight`, `source` and `target` name or number a table's columns, and `weight=None` ignores
     weights. Those, `encoding`, `header` (whether the first row names the columns), a workbook's
-    `sheet` and the `format` are worked out unless given. `docs/input.md` lists the formats.
+    `sheet` and the `format` are worked out unless given. `docs/formats.md` lists the formats.
 
     >>> read("example:karate")
     <Graph: 34 nodes, 78 edges, undirected, unweighted, no loops, no repeats>

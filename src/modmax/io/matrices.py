@@ -19,6 +19,7 @@ from modmax.io.table import Table
 SAMPLE_SIDE = 50
 _BLANKS = ["-", "\u2013", "\u2014", "."]
 _DIAGONAL_BLANKS = ["NA", "NaN", "nan", "x", "X"]
+_TOTAL = re.compile(r"(\w+ )?totals?|totale|sum|summe|gesamt\w*|all", re.IGNORECASE)
 _CHOOSE = "Say which with --format matrix or --format edgelist."
 
 Labels = list[str] | None
@@ -47,7 +48,8 @@ def is_matrix(table: Table) -> bool:
         return top[0] is None or cells.width > 3
     inner = cells[1:SAMPLE_SIDE, 1:SAMPLE_SIDE].rows()
     values = [value for row in inner for value in row if value not in _BLANKS + _DIAGONAL_BLANKS]
-    if not all(map(is_number, filter(None, values))):
+    # A stray word among many numbers is a fault in a matrix, which reading it will name.
+    if sum(map(_is_word, values)) > min(len(values) // 40, 2):
         return False
     mostly_zero = sum(not re.search("[1-9]", value or "") for value in values) > len(values) / 3
     is_square = abs(cells.width - cells.height) <= 1
@@ -72,14 +74,20 @@ def is_matrix(table: Table) -> bool:
     return False
 
 
-def listing_of_matrix(table: Table) -> Listing:
-    table, rows, columns = _take_labels(table)
+def listing_of_matrix(table: Table, is_chosen: bool) -> Listing:
+    """`is_chosen` says that the user, and not `is_matrix`, called it a matrix."""
+    table, rows, columns = _without_totals(*_take_labels(table))
     if rows and columns and set(rows) == set(columns):
         order = {name: index for index, name in enumerate(columns)}
         table, columns = table._replace(cells=table.cells[:, [order[row] for row in rows]]), rows
     matrix, is_blank = _numbers(table)
     n_rows, n_columns = matrix.shape
     if n_rows != n_columns or (rows and columns and not _are_alike(rows, columns, matrix)):
+        if not (is_chosen or (rows and columns)):
+            raise InputError(
+                f"it has {n_rows} rows and {n_columns} columns of numbers. Make it square, or add "
+                "--format matrix if rows and columns are different nodes."
+            )
         rows, columns = rows or numerals(n_rows), columns or numerals(n_columns)
         shared = [name for name in rows if name in set(columns) and not is_number(name)]
         if 2 * len(shared) > min(n_rows, n_columns):
@@ -104,8 +112,8 @@ def _take_labels(table: Table) -> tuple[Table, Labels, Labels]:
     has_header |= are_distinct and cells.height == cells.width + 1 and cells.width > 2
     if has_header and top[-1] is None and cells.height == cells.width:
         top = [None, *top[:-1]]  # R's write.table gives the row labels no header cell.
-    has_labels = any(map(_is_word, side)) or (
-        has_header and (top[0] is None or (len(set(side)) == len(side) != cells.width))
+    has_labels = 2 * sum(map(_is_word, side)) >= len(side) or (
+        has_header and (top[0] is None or len(set(side)) == len(side) != cells.width)
     )
     rows = side if has_header else [top[0], *side]
     labels = rows if has_labels else None, top[has_labels:] if has_header else None
@@ -118,6 +126,19 @@ def _take_labels(table: Table) -> tuple[Table, Labels, Labels]:
     if body.is_empty():
         raise InputError("the matrix has labels but no numbers. Add them.")
     return table._replace(cells=body, lines=table.lines[int(has_header) :]), *labels
+
+
+def _without_totals(table: Table, rows: Labels, columns: Labels) -> tuple[Table, Labels, Labels]:
+    """Drop the last row and column that a pivot table adds."""
+    if rows and _TOTAL.fullmatch(rows[-1]):
+        matrix, _ = _numbers(table)
+        if np.allclose(matrix[:-1].sum(axis=0), matrix[-1]) and len(rows) > 2:
+            table, rows = table._replace(cells=table.cells[:-1]), rows[:-1]
+    if columns and _TOTAL.fullmatch(columns[-1]):
+        matrix, _ = _numbers(table)
+        if np.allclose(matrix[:, :-1].sum(axis=1), matrix[:, -1]) and len(columns) > 2:
+            table, columns = table._replace(cells=table.cells[:, :-1]), columns[:-1]
+    return table, rows, columns
 
 
 def _is_word(cell: str | None) -> bool:

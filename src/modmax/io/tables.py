@@ -73,7 +73,7 @@ def _listing(table: Table, choices: Choices) -> Listing:
     if choices.format == "matrix" or (
         not is_edge_list and not is_konect(table) and is_matrix(table)
     ):
-        return listing_of_matrix(table)
+        return listing_of_matrix(table, choices.format == "matrix")
     return listing_of_edges(table, choices)
 
 
