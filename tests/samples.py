@@ -94,6 +94,7 @@ FILES = {
     "european.csv": labelled(";").replace("2.5", "2,5").replace(";0", ";"),
     "upper.csv": ",Zoë,Al B,C,D,E\nZoë,-,2.5,1,0,0\nAl B,,-,1,0,0\nC,,,-,3,0\nD,,,,-,0\nE,,,,,-\n",
     "pivot.csv": "Sum,Zoë,Al B,C,D,E,Grand Total\nZoë,,2.5,1,,,3.5\nAl B,2.5,,1,,,3.5\nC,1,1,,3,,5\nD,,,3,,,3\nE,,,,,,0\nGrand Total,3.5,3.5,5,3,0,15\n",
+    "numbered-from-r.txt": '"V1" "V2" "V3" "V4" "V5"\n' + "".join(f'"{n}" {row}\n' for n, row in enumerate(MATRIX, 1)),
     "shuffled.csv": "".join(labelled(",").splitlines(True)[n] for n in (0, 3, 1, 2, 5, 4)),
     "from-r.csv": labelled(",").replace("Al B", "Al.B", 1),
     "columns-only.csv": ",".join(NODES) + "\n" + "\n".join(MATRIX).replace(" ", ","),

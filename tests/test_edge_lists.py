@@ -66,6 +66,13 @@ SAME = {
     "other names": "Person,Friend,Count\n" + lines("{u},{v},{w}"),
     "pandas index": ",a,b,weight\n" + lines("{n},{u},{v},{w}"),
     "row names from R": '"from" "to" "weight"\n' + lines('"{n}" "{u}" "{v}" {w}'),
+    "R's own names": '"V1" "V2" "weight"\n' + lines('"{n}0" "{u}" "{v}" {w}'),
+    "semicolons in a column": "source,target,weight,tags\n" + lines("{u},{v},{w},work;gym"),
+    "bars in a column": "a,b,weight,tags\n" + lines("{u},{v},{w},work|gym"),
+    "start and end are years": "a,b,weight,start,end\n" + lines("{u},{v},{w},200{n},2020"),
+    "names beside ids": "from_name,from_id,to_id,to_name,weight\n" + lines("{u},1,2,{v},{w}"),
+    "paired names": "year,name1,id1,name2,id2,weight\n" + lines("1999,{u},1,{v},2,{w}"),
+    "networkx, other case": lines("{u} {v} {{'size': 9, 'Weight': {w}}}"),
     "networkx": lines("{u} {v} {{'weight': {w}}}"),
 }
 
@@ -111,6 +118,8 @@ def test_names_are_text(read):
         ("Ann Lee,Bob Ray\nBob Ray,Cy Young\n", 2),
         ("Lee, Ann;Ray, Bob\nRay, Bob;Young, Cy\n", 2),
         ("Ann,Bob\n", 1),
+        ("0,1,2\nAnn,Bob,5\n", 1),
+        (",0,1\n0,a,b\n1,b,c\n", 2),
     ],
 )
 def test_header_or_edge(text, n_edges, read):
@@ -188,6 +197,8 @@ def test_the_reading_is_described(read):
         ("from,to,score\na,b,2\n", "does the column 'score' hold the weights"),
         ("1 2 1 1700000000\n", "4 columns and no header"),
         ("".join(f"{n} 9 {1990 + n}\n" for n in range(8)), "may hold years"),
+        ("user1,user2\nuser10,user20\n", "may be a header or an edge"),
+        ("".join(f"{n},{n % 9},{n % 11}\n" for n in range(40)), "column 1 may number the rows"),
         ("Pupil,Friend\nAnn,Bob\n", "may be a header or an edge"),
         (b"a,\x00\x00\x81\x8d", "--encoding"),
         (gzip.compress(PLAIN.encode())[:-12], "gzip data is damaged"),

@@ -14,6 +14,7 @@ import igraph
 import networkx as nx
 import polars as pl
 import pytest
+import xlsxwriter
 from samples import EDGES, FILES, NODES, as_bytes, workbook, written, zipped
 from test_edge_lists import weights_of
 
@@ -96,6 +97,7 @@ def test_files_from_igraph(kind, directed, tmp_path):
         '<gexf><graph><edges><edge source="1" target="2" type="directed"/>'
         '<edge source="2" target="3" type="mutual"/></edges></graph></gexf>',
         "dl n=3 format=nodelist1\ndata:\n1 2\n2 3\n3 2\n",
+        "source,2,3,4\n1,1,0,0\n2,0,1,0\n3,1,0,0\n",
         "% asym unweighted\n1 2\n2 3\n3 2\n",
         ",1,2,3\n1,0,1,0\n2,0,0,1\n3,0,1,0\n",
     ],
@@ -141,6 +143,15 @@ def test_workbooks(read):
         read(content, "two.xlsx")
 
 
+def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "groups.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("B2", ["source", "target"])
+        sheet.merge_range("B3:B4", "a")
+        sheet.write_column("C3", ["b", "c"])
+    assert set(arcs_of(modmax.read(tmp_path / "groups.xlsx"))) == {("a", "b"), ("a", "c")}
+
+
 GML = "graph [\nnode [ id 1 ]\nnode [ id 2 ]\nedge [ source 1 target 2 weight 1 ]\n]"
 
 
@@ -166,7 +177,7 @@ GML = "graph [\nnode [ id 1 ]\nnode [ id 2 ]\nedge [ source 1 target 2 weight 1 
         ("a.csv", "a,b,c,d\n0,1,0,0\n1,0,0,1\n0,0,0,0\n", "3 rows and 4 columns"),
         ("a.csv", "0,1,1\n1,0,1\n1,1,0\n", "--format matrix or --format edgelist"),
         ("a.xlsx", workbook(A={4: ["from", "to"], 5: ["a", "b"], 6: ["c"]}), "line 7, 'c'"),
-        ("a.xlsx", workbook(A=[["", "a", "b"], ["a", 0, 1], ["b", "=NA()", 0]]), "line 3.*'#N/A'"),
+        ("a.xlsx", workbook(A=[["", "a", "b"], ["a", 0, 1], ["b", "=NA()", 0]]), "line 3.*#N/A"),
         ("a.zip", zipped({"a.gml": GML, "b.gml": GML}), "holds 'a.gml', 'b.gml'"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",

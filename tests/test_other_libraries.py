@@ -32,7 +32,11 @@ FRAME = nx.to_pandas_edgelist(LESMIS)
         FRAME.set_axis(range(3), axis=1),
         FRAME.astype({"source": "category", "weight": "Int64"}),
         pl.DataFrame(FRAME.to_dict("list")),
+        FRAME.set_index("source"),
+        FRAME.set_index(["source", "target"]).assign(year=1862),
         nx.to_pandas_adjacency(LESMIS).iloc[::-1],
+        nx.to_pandas_adjacency(LESMIS).rename_axis("name"),
+        pl.DataFrame(nx.to_pandas_adjacency(LESMIS).reset_index().to_dict("list")),
     ],
     ids=lambda graph: type(graph).__module__,
 )
@@ -67,6 +71,13 @@ def test_frames(frame):
     ]:
         with pytest.raises(modmax.InputError, match=message):
             modmax.solve(frame(columns))
+
+
+def test_a_crosstab_is_not_taken_for_edges():
+    with pytest.raises(modmax.InputError, match="looks like a matrix"):
+        modmax.solve(
+            pd.crosstab(pd.Series(list("abc"), name="who"), pd.Series(list("xyy"), name="at"))
+        )
 
 
 def test_no_library_is_imported_for_those_who_lack_it():

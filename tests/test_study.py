@@ -12,14 +12,15 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
 import polars as pl
 import pytest
 from scipy.stats import binomtest
 
 import modmax
+from modmax.studies.identity import identity_of
 from modmax.studies.networks import gather
 from modmax.studies.summaries import wilson
-from modmax.studies.trials import identity_of
 
 # It logs each call, and waits at the fourth network for as long as the file "hold" exists.
 LOGGED_METHOD = """
@@ -158,6 +159,12 @@ def test_a_changed_function_has_another_identity():
         return lambda graph: {node: node % count for node in graph}
 
     assert identity_of(splitter(2)) == identity_of(splitter(2)) != identity_of(splitter(3))
+
+    def wrapper(inner):
+        return lambda graph: inner(graph)
+
+    assert identity_of(wrapper(splitter(2))) != identity_of(wrapper(splitter(3)))
+    assert identity_of(splitter(np.arange(5000))) != identity_of(splitter(np.arange(5000) % 4999))
     assert identity_of(lambda graph: [1]) != identity_of(lambda graph: [2])
 
 

@@ -185,7 +185,8 @@ def optima(
     listed = best_combinations(losses, as_decimal(within), limit)
     status: Status = "optimal"
     if best.status != "optimal" or (not is_whole and stop.due()):
-        status = "interrupted" if stop.interrupted else "time_limit"
+        status = "memory_limit" if best.status == "memory_limit" else "time_limit"
+        status = "interrupted" if stop.interrupted else status
     return Optima(
         best=best,
         within=within,

@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 from modmax.core.errors import InputError
 from modmax.core.graph import Graph
+from modmax.core.labels import renumber
 from modmax.core.objective import objective_of, value_of
 from modmax.core.options import check_resolution
 from modmax.core.partition import labels_of
@@ -60,7 +61,15 @@ def load(
     objective = objective_of(network, resolution)
     modularity = value_of(objective, labels) / objective.total
     result = Result(
-        network, by_size(labels), modularity, None, "heuristic", "file", resolution, 0, 0
+        network,
+        by_size(renumber(labels)[0]),
+        modularity,
+        None,
+        "heuristic",
+        "file",
+        resolution,
+        0,
+        0,
     )
     with blaming(name):
         return result if record is None or "format" not in record else _restored(result, record)

@@ -15,11 +15,12 @@ from modmax.core.output import replacing
 from modmax.io.adapters import as_graph
 from modmax.io.results import write_csv
 from modmax.studies import summaries
+from modmax.studies.identity import identity_of
 from modmax.studies.measures import Reference
 from modmax.studies.networks import BUILT_IN, Network, gather
 from modmax.studies.runner import run_tasks
 from modmax.studies.tasks import Store, Task
-from modmax.studies.trials import Methods, Trial, identity_of, named_methods
+from modmax.studies.trials import Methods, Trial, named_methods
 
 TABLES = ("runs", "networks", "success")
 FIGURES = ("success", "gop-ami", "multiplicity", "optima", "time")
@@ -124,7 +125,7 @@ def study(
     )
     store = Store(None) if out is None else Store.open(out, OUTPUTS)
 
-    identities = {name: identity_of(method) for name, method in named.items()}
+    identities = {name: f"{name} {identity_of(method)}" for name, method in named.items()}
     plan: dict[tuple[str, str | None, int], tuple[str, Task]] = {}
     for network in networks:
         task = Task(network.graph, None, seed, resolution, limits[0])

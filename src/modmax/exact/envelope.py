@@ -14,6 +14,7 @@ from modmax.core.labels import common_pieces
 from modmax.core.objective import Objective, objective_of, value_of
 from modmax.core.randomness import random_state
 from modmax.exact.layers import Layers
+from modmax.exact.memory import Memory
 from modmax.exact.part import grid_step, step_at
 from modmax.exact.relaxation import Tier
 from modmax.exact.settings import Settings
@@ -61,7 +62,7 @@ class Envelope:
         corner.attempts += 1
         share = stop.share(stop.remaining * 2 ** min(corner.attempts, 20) / len(unproven))
         objective, step = self._at(corner), step_at(self._step_at_one, corner.resolution)
-        settings = self._settings._replace(stop=share)
+        settings = self._settings._replace(stop=share, memory=Memory())
         ledger = maximise(objective, step, settings, start=corner.sides[0], warm=self._warm)
         answer, self._warm = Answer.of(ledger), ledger.warm_starts()
         corner.is_proven = answer.is_proven

@@ -40,6 +40,10 @@ class Node(NamedTuple):
         return self.subproblem.nbytes + (self.trail.nbytes if self.trail else 0)
 
 
+def _is_flat(history: tuple[float, ...], gap: float) -> bool:
+    return len(history) > MAX_HISTORY and min(history[:5]) - min(history) < 1e-3 * gap
+
+
 class Turn(ABC):
     """A bounded amount of work on a node. It shares no state, so any thread may run it.
 
@@ -123,8 +127,11 @@ class Turn(ABC):
                 return self._close(node)
         max_terms = self._settings.memory.max_terms
         room = max(max_terms - len(relaxation.terms.pairs), 0)
-        if room < LEAST_ROOM * max_terms:  # Branches would only copy a far too weak relaxation.
-            tier, self.is_full = node.tier, True
+        if (
+            room < LEAST_ROOM * max_terms
+        ):  # Branches would copy a weak relaxation, so they come last.
+            self.is_full = True
+            tier = None if _is_flat(history, gap) else node.tier
         telling = self.telling_pairs(subproblem)
         if telling is not None and gap < NARROW_GAP:
             tier = None

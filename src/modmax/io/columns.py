@@ -12,15 +12,29 @@ from modmax.io.table import Table
 _CHOOSE_WEIGHT = "Choose with --weight COLUMN (a name or a number from 1), or --weight none."
 
 
-def end_columns(names: headers.Names | None, width: int, choices: Choices) -> tuple[int, int]:
-    source, target = (0, 1) if names is None else headers.end_columns(names)
+def end_columns(table: Table, names: headers.Names | None, choices: Choices) -> tuple[int, int]:
+    source, target, width = 0, 1, table.cells.width
+    if names is not None:
+        source, target = headers.end_columns(names)
+        is_period = headers.plain(names[source]) in ("start", "from") and source > 1
+        if is_period and all(_holds_times(table.cells.to_series(n)) for n in (source, target)):
+            dated = ["date" if n in (source, target) else name for n, name in enumerate(names)]
+            source, target = headers.end_columns(dated)
     if choices.source is not None:
         source = _chosen_column(names, list(range(width)), str(choices.source), "source")
     if choices.target is not None:
         target = _chosen_column(names, list(range(width)), str(choices.target), "target")
     if source == target:
         raise InputError(f"column {source + 1} cannot hold both ends. Give --source and --target.")
+    for end, chosen in ((source, choices.source), (target, choices.target)):
+        if names and chosen is None and headers.plain(names[end]) == "weight":
+            raise InputError("it needs two columns of nodes beside its weights. Add the other.")
     return source, target
+
+
+def _holds_times(column: pl.Series) -> bool:
+    time = r"^((18|19|20)\d\d(\.0)?$|\d+[-/.]\d+[-/.]\d+|\d+:\d\d)"
+    return bool(column.head(200).str.contains(time).all())
 
 
 def weight_column(
@@ -82,6 +96,8 @@ def _check_unnamed_column(table: Table, others: list[int]) -> None:
         raise InputError(f"it has {cells.width} columns and no header. {_CHOOSE_WEIGHT}")
     if not others or cells.height < 6:
         return
+    if others == [2]:
+        _check_for_row_numbers(cells)
     numbers = cells.to_series(others[0]).cast(pl.Int64, strict=False)
     varies = not numbers.has_nulls() and numbers.min() != numbers.max()
     for looks_so, kind in (
@@ -92,6 +108,18 @@ def _check_unnamed_column(table: Table, others: list[int]) -> None:
         if looks_so:
             raise InputError(
                 f"column {others[0] + 1} may hold {kind} rather than weights. {_CHOOSE_WEIGHT}"
+            )
+
+
+def _check_for_row_numbers(cells: pl.DataFrame) -> None:
+    """Refuse three columns of which the first counts the rows, and the others look alike."""
+    first, second, third = cells.head(10_000).cast(pl.String)
+    if len(first) > 20 and counts_rows(first) and not counts_rows(second):
+        shared = set(second) & set(third)
+        if len(shared) > max(third.n_unique() / 3, 5):
+            raise InputError(
+                "column 1 may number the rows. If so, add --source 2 --target 3 --weight none; "
+                "if not, add --weight 3."
             )
 
 

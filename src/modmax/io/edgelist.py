@@ -30,7 +30,8 @@ def listing_of_edges(table: Table, choices: Choices) -> Listing:
     names: headers.Names | None = None
     if _has_header(table, choices):
         names, table = _take_header(table)
-    ends = end_columns(names, table.cells.width, choices)
+    names = None if names and headers.is_made_up(names) else names
+    ends = end_columns(table, names, choices)
     table = _drop_comments(table).whole(keep_numerals=ends == (0, 1))
     if table.cells.is_empty():
         raise InputError("it has a header but lists no edges. Add one edge per line.")
@@ -50,7 +51,7 @@ def listing_of_edges(table: Table, choices: Choices) -> Listing:
     notes = []
     if titles := sum(not line.lstrip().startswith(("#", "%")) for line in table.above):
         notes.append(f"{counted(titles, 'title line')} skipped")
-    if names and not headers.names_both_ends(names):
+    if names and not headers.names_both_ends([names[end] for end in ends]):
         notes.append(f"nodes from columns {names[ends[0]]!r} and {names[ends[1]]!r}")
     if alike := _alike(nodes):
         notes.append(f"{alike[0]!r} and {alike[1]!r} kept as two nodes")
@@ -67,11 +68,14 @@ def is_konect(table: Table) -> bool:
     return any(map(_KONECT.match, table.above))
 
 
-def unwrap_attributes(text: str) -> str:
-    """Rewrite the lines "a b {'weight': 2}" of networkx's `write_edgelist` as "a b 2"."""
+def unwrap_attributes(text: str, weight: str | None) -> str | None:
+    """Rewrite the lines "a b {'weight': 2}" of networkx's `write_edgelist` as "a b 2", if any."""
     if not re.match(r".*[ \t,;]\{('.*)?\}$", text[:1000], re.MULTILINE):
-        return text
-    text = re.sub(r"(?m)\{.*'weight': (?:np\.\w+\()?([^,})]+).*\}$", r"\1", text)
+        return None
+    key = re.escape(weight or DEFAULT_WEIGHT)
+    text, count = re.subn(rf"(?mi)\{{.*'{key}': (?:np\.\w+\()?([^,}})]+).*\}}$", r"\1", text)
+    if count == 0 and weight not in (None, DEFAULT_WEIGHT):
+        raise InputError(f"no edge has the attribute {weight!r}. Check the name.")
     return re.sub(r"(?m)\{('.*)?\}$", "1", text)
 
 

@@ -90,7 +90,13 @@ def _gexf(export: _Export) -> Iterator[str]:
         listed = _values(columns, row, '<attvalue for="a{}" value="{}"/>')
         return listed and f"<attvalues>{listed}</attvalues>"
 
-    yield '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">\n'
+    def position(node: int) -> str:
+        x, y = (of_nodes.get(axis, {}).get(node) for axis in "xy")
+        is_placed = all(type(value) in (int, float) for value in (x, y))
+        return f'<viz:position x="{_text(x)}" y="{_text(y)}" z="0"/>' if is_placed else ""
+
+    schema = "http://www.gexf.net/1.2draft"
+    yield f'<gexf xmlns="{schema}" xmlns:viz="{schema}/viz" version="1.2">\n'
     yield f'<graph defaultedgetype="{direction}" mode="static">\n'
     for kind, columns in (("node", of_nodes), ("edge", of_edges)):
         yield f'<attributes class="{kind}" mode="static">\n'
@@ -99,7 +105,8 @@ def _gexf(export: _Export) -> Iterator[str]:
         yield "</attributes>\n"
     yield "<nodes>\n"
     for node in order:
-        yield f'<node id="{names[node]}" label="{names[node]}">{values(of_nodes, node)}</node>\n'
+        inner = values(of_nodes, node) + position(node)
+        yield f'<node id="{names[node]}" label="{names[node]}">{inner}</node>\n'
     yield "</nodes>\n<edges>\n"
     for edge, (source, target, weight) in enumerate(edges):
         ends = f'source="{names[source]}" target="{names[target]}"'

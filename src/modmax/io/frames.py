@@ -13,6 +13,7 @@ from modmax.core.graph import Attributes, Reading, number_integers
 from modmax.io import headers
 from modmax.io.columns import arcs_by_type, end_columns, weight_column
 from modmax.io.listing import Choices, Listing, mixed
+from modmax.io.numbers import is_number
 from modmax.io.objects import as_weights, from_matrix, number_ends
 from modmax.io.table import Table
 
@@ -20,20 +21,21 @@ SAMPLE_ROWS = 1000
 
 
 def from_frame(frame: Any, weight: str | None) -> Listing:
-    """List a frame with one edge per row, or one of pandas with the same labels on both axes."""
-    is_polars, (height, width) = isinstance(frame, pl.DataFrame), frame.shape
-    if not is_polars and _is_adjacency(frame):
-        listing = from_matrix(frame[frame.index].to_numpy())
-        return Listing.of(frame.index.tolist(), *listing[1:4])
-    if width < 2 or height == 0:
+    """List a frame with one edge per row, or one with the same labels on its rows and columns."""
+    columns, titles = _columns(frame)
+    if len(columns) < 2 or len(frame) == 0:
         raise InputError("a data frame needs a row for each edge, and two columns for its nodes")
-    columns = frame.get_columns() if is_polars else [column for _, column in frame.items()]
-    titles = [str(title) for title in frame.columns]
-    is_unnamed = titles in ([f"{prefix}{i}" for i in range(width)] for prefix in ("", "column_"))
-    names = None if is_unnamed else titles
-    ends = end_columns(names, width, Choices())
+    if (adjacency := _adjacency(frame, columns, titles)) is not None:
+        return adjacency
+    height, names = len(frame), None if headers.is_made_up(titles) else titles
     sample = {str(i): list(map(str, c.head(SAMPLE_ROWS).to_list())) for i, c in enumerate(columns)}
     table = Table(pl.DataFrame(sample), pl.int_range(SAMPLE_ROWS, eager=True), ",", [])
+    if not headers.names_both_ends(titles) and _is_other_matrix(frame, table):
+        raise InputError(
+            "this data frame looks like a matrix whose rows and columns differ. List its edges, "
+            "as with frame.stack().reset_index(name='weight'), or name them source and target."
+        )
+    ends = end_columns(table, names, Choices())
     chosen = weight_column(table, names, ends, weight)
 
     nodes, sources, targets = _number(*(columns[end] for end in ends))
@@ -55,9 +57,37 @@ def from_frame(frame: Any, weight: str | None) -> Listing:
     return Listing(nodes, edges, directed or None, reading, None, attributes)
 
 
-def _is_adjacency(frame: Any) -> bool:
-    is_square = frame.shape[0] == frame.shape[1] and frame.index.is_unique
-    return is_square and set(frame.index) == set(frame.columns) and frame.to_numpy().dtype != object
+def _columns(frame: Any) -> tuple[list[Any], list[str]]:
+    """Return the columns and their titles, with a pandas index that has a name in front."""
+    if isinstance(frame, pl.DataFrame):
+        return frame.get_columns(), frame.columns
+    named = [level for level, name in enumerate(frame.index.names) if name is not None]
+    titled = [*(frame.index.to_frame().iloc[:, named].items() if named else ()), *frame.items()]
+    return [column for _, column in titled], [str(title) for title, _ in titled]
+
+
+def _adjacency(frame: Any, columns: list[Any], titles: list[str]) -> Listing | None:
+    """The rows' labels are the first column, or else pandas' index."""
+    if len(columns) == len(frame) + 1:
+        nodes, columns, titles = columns[0].to_list(), columns[1:], titles[1:]
+    elif len(columns) == len(frame) and not isinstance(frame, pl.DataFrame):
+        nodes = frame.index.tolist()
+    else:
+        return None
+    column_of = dict(zip(titles, columns, strict=True))
+    if sorted(map(str, nodes)) != sorted(column_of):
+        return None
+    matrix = np.column_stack([column_of[str(node)].to_numpy() for node in nodes])
+    return Listing.of(nodes, *from_matrix(matrix)[1:4]) if matrix.dtype.kind in "biuf" else None
+
+
+def _is_other_matrix(frame: Any, sample: Table) -> bool:
+    """Recognise a crosstab, or other numbers beside labels that are words."""
+    first, *others = (all(map(is_number, column.head(20))) for column in sample.cells)
+    is_labelled = not first and len(others) > 2
+    if not isinstance(frame, pl.DataFrame):
+        is_labelled |= frame.columns.name is not None or (first and isinstance(frame.index[0], str))
+    return is_labelled and all(others)
 
 
 def _number(first: Any, second: Any) -> tuple[Sequence[Hashable], Any, Any]:

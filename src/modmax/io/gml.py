@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from modmax.core.errors import InputError
 from modmax.io.listing import Choices, Listing
@@ -71,8 +71,8 @@ def _blocks(text: str) -> Iterator[_Block]:
         elif closes:
             yield open_blocks.pop()
         elif key:
-            value: Any = typed(bare) if bare else _ENTITY.sub(_character, quoted)
-            open_blocks[-1].fields[key] = value
+            value = bare or _ENTITY.sub(_character, quoted)
+            open_blocks[-1].fields[key] = typed(value) if bare and key != "label" else value
     if len(open_blocks) > 1:
         raise InputError(f"the [ on line {open_blocks[-1].line} never closes. Get a whole copy.")
 

@@ -163,6 +163,8 @@ def read_gexf(content: Content, choices: Choices) -> Listing:
             if key.name.lower() == "weight" and key.name in owner.fields:
                 raise InputError(f"the weight on line {element.line} changes in time. Give one.")
             owner.fields[key.name] = key.value(element["value"])
+        elif tag == "position" and element.parent:
+            element.parent.fields |= {axis: typed(given[axis]) for axis in "xy" if axis in given}
         elif tag == "node":
             _add_node(nodes, element, defaults["node"] | element.fields | label)
         elif tag == "edge":

@@ -44,13 +44,13 @@ def is_matrix(table: Table) -> bool:
     if cells.width < 3 or cells.height < 2 or headers.names_both_ends(top):
         return False
     labels = cells.to_series(0).slice(1).head(cells.width).to_list()
-    if set(top[1:]) == set(labels) and len(set(labels)) == len(labels) == cells.height - 1:
-        return top[0] is None or cells.width > 3
     inner = cells[1:SAMPLE_SIDE, 1:SAMPLE_SIDE].rows()
     values = [value for row in inner for value in row if value not in _BLANKS + _DIAGONAL_BLANKS]
     # A stray word among many numbers is a fault in a matrix, which reading it will name.
     if sum(map(_is_word, values)) > min(len(values) // 40, 2):
         return False
+    if set(top[1:]) == set(labels) and len(set(labels)) == len(labels) == cells.height - 1:
+        return top[0] is None or cells.width > 3
     mostly_zero = sum(not re.search("[1-9]", value or "") for value in values) > len(values) / 3
     is_square = abs(cells.width - cells.height) <= 1
     if cells.width == 3:
@@ -76,7 +76,13 @@ def is_matrix(table: Table) -> bool:
 
 def listing_of_matrix(table: Table, is_chosen: bool) -> Listing:
     """`is_chosen` says that the user, and not `is_matrix`, called it a matrix."""
+    rows_are_sources = headers.names_both_ends([table.cells[0, 0], "target"])
     table, rows, columns = _without_totals(*_take_labels(table))
+    if rows and columns and rows_are_sources and set(rows) != set(columns):  # A crosstab of arcs.
+        position = {name: node for node, name in enumerate(dict.fromkeys(rows + columns))}
+        entries = Edges.of_matrix(_numbers(table)[0])
+        targets = np.array([position[name] for name in columns], np.uint32)[entries.targets]
+        return listing_of_entries(entries._replace(targets=targets), [*position], None, Reading())
     if rows and columns and set(rows) == set(columns):
         order = {name: index for index, name in enumerate(columns)}
         table, columns = table._replace(cells=table.cells[:, [order[row] for row in rows]]), rows

@@ -61,7 +61,7 @@ def write_csv(columns: Columns, path: Path) -> None:
     # Without a byte-order mark, Excel garbles anything beyond ASCII.
     encoding = "utf-8" if all(map(str.isascii, texts)) else "utf-8-sig"
     # Unquoted, these would start a new cell in some spreadsheets, or pass for a comment.
-    risky = any(";" in text or "\t" in text or text.startswith(("#", "%")) for text in texts)
+    risky = any(re.search(r"[;|\t]|^[#%]", text) for text in texts)
     with path.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC if risky else csv.QUOTE_MINIMAL)
         writer.writerows(zip(*cells, strict=True))

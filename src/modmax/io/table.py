@@ -12,6 +12,7 @@ import polars as pl
 from modmax.core.errors import InputError
 from modmax.io.headers import names_both_ends
 from modmax.io.numbers import is_number
+from modmax.io.separators import ONE_EDGE_PER_LINE, filled, separator_of, split
 
 SAMPLE_CHARACTERS = 2**18
 SAMPLE_ROWS = 200
@@ -21,9 +22,6 @@ MAX_COLUMNS = 10_000
 # "#metoo" is a name, so the mark of a comment stands alone or is doubled.
 _COMMENT = r" *[#%](?:[ \t#%].*)?$"
 _COMMENT_MARK = re.compile(r"^ *[#%]+ *")
-_ONE_EDGE_PER_LINE = (
-    "Give one edge per line, with a comma, semicolon, tab or space between its two nodes."
-)
 
 
 class Table(NamedTuple):
@@ -89,13 +87,15 @@ def _length(column: pl.Series) -> int:
 def parse_table(text: str, separator: str | None = None) -> Table:
     """Find the table in a file's text."""
     opening = text[:SAMPLE_CHARACTERS].split("\n")
-    filled = ((number, line) for number, line in enumerate(opening) if line.strip(" \t,;|"))
-    sample = dict(islice(filled, SAMPLE_ROWS))
+    written = ((number, line) for number, line in enumerate(opening) if line.strip(" \t,;|"))
+    sample = dict(islice(written, SAMPLE_ROWS))
     lines = {number: line for number, line in sample.items() if not re.match(_COMMENT, line)}
     if not lines:
-        raise InputError(f"it lists no edges. {_ONE_EDGE_PER_LINE}")
-    separator = separator or _separator(list(lines.values()))
-    rows = {number: _split(line, separator) for number, line in lines.items()}
+        raise InputError(f"it lists no edges. {ONE_EDGE_PER_LINE}")
+    separator = separator or separator_of(list(lines.values()))
+    rows = {number: split(line, separator) for number, line in lines.items()}
+    if _is_header_from_r(list(lines.values()), separator) and 0 in lines:
+        return parse_table(f'""{separator}{text}', separator)
     start = _first_row(sample, rows, separator)
     body = text[sum(len(line) + 1 for line in opening[:start]) :]
     if names_both_ends(_split_uncommented(opening[start], separator)):
@@ -104,7 +104,7 @@ def parse_table(text: str, separator: str | None = None) -> Table:
     if width * body.count("\n") > 4 * len(body) + MAX_COLUMNS**1.5:
         raise InputError(f"most of its lines are blank or far shorter than line {start + 1}.")
     if width > MAX_COLUMNS:
-        raise InputError(f"it has {width} columns; {MAX_COLUMNS} at most. {_ONE_EDGE_PER_LINE}")
+        raise InputError(f"it has {width} columns; {MAX_COLUMNS} at most. {ONE_EDGE_PER_LINE}")
     # The spare column shows any row that is longer than those sampled.
     cells, offsets = _cut(_normalise(body, separator), separator, width + 1)
     cells = cells.select(pl.all().str.strip_chars().replace("", None))
@@ -114,58 +114,33 @@ def parse_table(text: str, separator: str | None = None) -> Table:
     return Table(cells, offsets.filter(used) + start + 1, separator, above)
 
 
-def _split(line: str, separator: str) -> list[str]:
-    if separator == " ":
-        line = line.strip().replace("\t", " ")
-    try:
-        fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    except csv.Error:
-        raise InputError(f"{line[:40]!r}... is too long. {_ONE_EDGE_PER_LINE}") from None
-    return [field.strip() for field in fields]
-
-
 def _split_uncommented(line: str, separator: str) -> list[str]:
-    return _split(_COMMENT_MARK.sub("", line), separator)
+    return split(_COMMENT_MARK.sub("", line), separator)
 
 
-def _filled(row: list[str]) -> list[str]:
-    return [field for field in row if field]
-
-
-def _separator(lines: list[str]) -> str:
-    """Of the separators that cut most lines in two or more, choose the one rarest in names."""
-    # Titles come first, so the later half is the better witness.
-    lines = lines[len(lines) // 2 :]
-    cuts = {mark: sum(len(_filled(_split(line, mark))) > 1 for line in lines) for mark in "\t;|, "}
-    if not any(cuts.values()):
-        raise InputError(f"{lines[0][:60]!r} does not have two columns. {_ONE_EDGE_PER_LINE}")
-    separator = next(mark for mark, count in cuts.items() if count > 0.5 * max(cuts.values()))
-    spaced = [_split(line, " ") for line in lines]
-    if separator == "," and all(_ends_in_the_only_comma(row) for row in spaced):
-        return " "
-    if separator == "\t" and cuts["\t"] < cuts[" "] and all(map(is_number, spaced[-1])):
-        return " "  # Numbers, set apart by tabs on some lines and by spaces on others.
-    return separator
-
-
-def _ends_in_the_only_comma(row: list[str]) -> bool:
-    """Recognise "Ann Bob 0,5"."""
-    return len(row) == 3 and is_number(row[2]) and "," not in row[0] + row[1]
+def _is_header_from_r(lines: list[str], separator: str) -> bool:
+    """R's write.table quotes its header and its row names, and gives the names no header cell."""
+    if len(lines) < 2 or not all(line.startswith('"') for line in lines):
+        return False
+    header, *rows = (split(line, separator) for line in lines[: SAMPLE_ROWS // 2])
+    rows = rows[:-1] or rows  # The sample may end within a row.
+    are_named = len({row[0] for row in rows}) == len(rows)
+    return are_named and len(header) > 1 and all(len(row) == len(header) + 1 for row in rows)
 
 
 def _first_row(sample: dict[int, str], rows: dict[int, list[str]], separator: str) -> int:
     """Return the line, from 0, of the header or else of the first edge."""
     width = Counter(map(len, reversed(rows.values()))).most_common(1)[0][0]
-    occurrences = Counter(name for row in rows.values() for name in set(_filled(row)[:2]))
+    occurrences = Counter(name for row in rows.values() for name in set(filled(row)[:2]))
     later = list(rows.values())[len(rows) // 2 :]
-    numbered = all(is_number(name) for row in later for name in _filled(row)[:2])
+    numbered = all(is_number(name) for row in later for name in filled(row)[:2])
     could_begin = []
     for number, line in sample.items():
         uncommented = _split_uncommented(line, separator)
         is_prose = number not in rows or separator == " "
         if names_both_ends(uncommented) and (not is_prose or len(uncommented) <= width):
             return number
-        row = _filled(rows.get(number, []))
+        row = filled(rows.get(number, []))
         fits = len(rows.get(number, [])) == width
         recurs = any(occurrences[name] > 1 for name in row[:2])
         if len(row) < 2 and not (row and fits and (recurs or is_number(row[0]))):

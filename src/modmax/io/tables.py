@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 from functools import partial
 from typing import Any
@@ -13,7 +14,7 @@ from modmax.core.errors import InputError
 from modmax.core.graph import Attributes
 from modmax.io import headers
 from modmax.io.edgelist import is_konect, listing_of_edges, unwrap_attributes
-from modmax.io.listing import Choices, Listing
+from modmax.io.listing import DEFAULT_WEIGHT, Choices, Listing
 from modmax.io.matrices import is_matrix, listing_of_matrix
 from modmax.io.numbers import typed
 from modmax.io.records import names_of
@@ -34,7 +35,11 @@ def read_delimited(content: Content, choices: Choices) -> Listing:
         head = parse_table(decoded(data[:head_end], choices.encoding))
         table = with_numbered_rest(head, data, head_end)
     if table is None or choices.format == "matrix" or choices.source or choices.target:
-        table = parse_table(unwrap_attributes(decoded(data, choices.encoding)))
+        text = decoded(data, choices.encoding)
+        weight = DEFAULT_WEIGHT if choices.weight == "3" else choices.weight
+        if (unwrapped := unwrap_attributes(text, weight)) is not None:
+            text, choices = unwrapped, choices._replace(weight=weight and "3")
+        table = parse_table(text)
     listing = _listing(table, choices)
     if "nodes.csv" in content.members:
         return _with_node_table(listing, decoded(content.members["nodes.csv"], choices.encoding))
@@ -53,22 +58,28 @@ def read_parquet(content: Content, choices: Choices) -> Listing:
             raise too_large(allowance(len(content.data)))
         plain = ~(pl.selectors.nested() | pl.selectors.binary())
         frame = scan.select(plain.cast(pl.String)).collect()
+        of_pandas = pl.read_parquet_metadata(io.BytesIO(content.data)).get("pandas", "")
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         cause = str(error).split("\n")[0]
         raise InputError(f"the Parquet data is damaged ({cause}). Get a new copy.") from None
     if frame.is_empty():
         raise InputError("it lists no edges. Add one edge per row.")
     # pandas keeps its index in a last column, and a matrix's row labels belong first.
-    index = [name for name in frame.columns if name.startswith("__index_level_")]
+    listed = re.match(r'\{"index_columns": \[("[^\]]*")\]', of_pandas)
+    index = [name for name in frame.columns if listed and json.dumps(name) in listed[1]]
     frame = frame.select(*index, pl.exclude(index))
-    header = pl.DataFrame({n: [None if n in index else n] for n in frame.columns}, frame.schema)
+    header = pl.DataFrame(
+        {n: [None if n.startswith("__index_") else n] for n in frame.columns}, frame.schema
+    )
     cells = pl.concat([header, frame])
     table = Table(cells, pl.int_range(cells.height, eager=True), "\t", [])
     return _listing(table, choices._replace(header=True))
 
 
 def _listing(table: Table, choices: Choices) -> Listing:
-    names_a_column = choices.source or choices.target or choices.weight not in (None, "weight")
+    names_a_column = (
+        choices.source or choices.target or choices.weight not in (None, DEFAULT_WEIGHT)
+    )
     is_edge_list = choices.format == "edgelist" or names_a_column or table.rest is not None
     if choices.format == "matrix" or (
         not is_edge_list and not is_konect(table) and is_matrix(table)

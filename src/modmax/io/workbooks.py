@@ -26,18 +26,29 @@ def sheet_text(content: Content, sheet: str | None) -> str:
         names = workbook.sheet_names
         if sheet is not None:
             names = [name for name in names if name.casefold() == sheet.casefold()]
-        sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names}
+        sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=True) for name in names}
         tops = {name: found.to_python(nrows=TITLE_ROWS) for name, found in sheets.items()}
         chosen = _choose({name: top for name, top in tops.items() if top}, workbook.sheet_names)
         rows = sheets[chosen].to_python(preserve_errors=True)  # Or #N/A would pass for a blank.
-        first_row, _ = sheets[chosen].start or (0, 0)
+        first_row, first_column = sheets[chosen].start or (0, 0)
+        for (top, left), (bottom, right) in sheets[chosen].merged_cell_ranges or ():
+            if left == right and top >= first_row:
+                _fill_down(rows[top - first_row : bottom - first_row + 1], left - first_column)
     except (CalamineError, OverflowError) as error:
         raise InputError(f"the workbook is damaged ({error}). Save it again.") from None
     text = io.StringIO("\n" * first_row)  # So that lines are numbered like the sheet's rows.
     text.seek(first_row)
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    writer.writerows(map(_as_text, row) for row in rows)
+    # In quotes, a name such as "# 1" is no comment.
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_ALL)
+    writer.writerows(map(_as_text, row) if any(c != "" for c in row) else () for row in rows)
     return normalised(text.getvalue().replace("\r", " "))
+
+
+def _fill_down(rows: list[list[Any]], column: int) -> None:
+    """A merged cell, such as the source of a group of edges, belongs to each of its rows."""
+    for row in rows:
+        if 0 <= column < len(row):
+            row[column] = rows[0][column]
 
 
 def _as_text(cell: Any) -> str:

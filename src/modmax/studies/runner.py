@@ -54,12 +54,14 @@ def run_tasks(
     except BrokenExecutor as error:
         raise InputError(f"the executor broke ({error}). Run the study again to resume.") from None
     finally:
-        for future, key in running.items():
-            if not future.cancel() and future.done() and future.exception() is None:
-                store.put(key, future.result())
+        # Those that end from here on were killed, and must not be stored.
+        done = [future for future in running if not future.cancel() and future.done()]
         end_children(study)
         if pool is not executor:
             pool.shutdown()
+        for future in done:
+            if future.exception() is None:
+                store.put(running[future], future.result())
     progress(len(tasks), len(tasks))
     return outcomes
 

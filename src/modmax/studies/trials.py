@@ -3,10 +3,9 @@
 import inspect
 import pkgutil
 import random
-import re
 import time
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, partial
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -69,31 +68,6 @@ def function_of(method: Method) -> Callable[..., Any]:
     return function
 
 
-def identity_of(method: Method) -> str:
-    """Describe a method so that a change to its own code or its bound arguments shows."""
-    if is_ours(method):
-        return str(method)
-    function: Any = function_of(method)
-    described: list[Any] = []
-    while isinstance(function, partial):
-        described += function.args, sorted(function.keywords.items())
-        function = function.func
-    function = inspect.unwrap(function)
-    if inspect.ismethod(function) or not hasattr(function, "__qualname__"):
-        described.append(getattr(getattr(function, "__self__", function), "__dict__", None))
-        function = function if inspect.ismethod(function) else function.__call__
-    described += function.__qualname__, _instructions(getattr(function, "__code__", None))
-    described += getattr(function, "__defaults__", None), getattr(function, "__kwdefaults__", None)
-    described += [cell.cell_contents for cell in getattr(function, "__closure__", None) or ()]
-    return re.sub(" at 0x[0-9a-fA-F]+", "", repr(described))
-
-
-def _instructions(code: Any) -> Any:
-    if not inspect.iscode(code):
-        return sorted(map(repr, code)) if isinstance(code, frozenset) else code
-    return code.co_code, code.co_names, list(map(_instructions, code.co_consts))
-
-
 def run_trial(
     graph: Graph, method: Method, seed: int, resolution: float, threads: int | None, limit: float
 ) -> Trial:
@@ -135,9 +109,11 @@ def rehearse(method: Method | None) -> None:
 def _run_once(name: str | None) -> None:
     edges = [(node, (node * step + 1) % 13) for node in range(13) for step in (1, 3)]
     if name is None:
-        modmax.optima(edges, threads=1)
+        status = modmax.optima(edges, threads=1).status
     else:
-        modmax.detect(edges, name, threads=1, time_limit=0.02)
+        status = modmax.detect(edges, name, threads=1, time_limit=0.02).status
+    if status == "interrupted":
+        raise KeyboardInterrupt
 
 
 def seed_global_generators(seed: int) -> None:
