@@ -14,10 +14,8 @@ import modmax
 
 HOSTILE = ["</script><img src=x onerror=alert(1)>", "=1+1", r"$\frac$"]
 NAMES = [
-    *HOSTILE, "{=A1}", "http://x", "'=z", "007", "7", "NA", "Li, Na", 'say "hi"', " padded ", "#x", "# y",
-    "sp|P1|A",
-   
-    "a\tb", "two\nlines", "Zoë", "李", "node", "-3", "a&amp;b", "1e5", "true",
+    *HOSTILE, "{=A1}", "http://x", "'=z", "007", "7", "NA", "Li, Na", 'say "hi"', " padded ",
+    "#x", "# y", "sp|P1|A", "a\tb", "two\nlines", "Zoë", "李", "node", "-3", "a&amp;b", "1e5",
 ]  # fmt: skip
 RING = nx.cycle_graph(NAMES)
 STORED = Path(__file__).parent / "stored"

@@ -1,57 +1,20 @@
 """Every method on one network, beside the optimum."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from modmax.core import options
-from modmax.core.arrays import Indices
-from modmax.core.graph import Graph
-from modmax.core.result import Status, communities_of
-from modmax.core.stop import Stop
-from modmax.core.wording import html_table, interval
+from modmax.core.result import Status
+from modmax.core.wording import html_table
 from modmax.enumerating import Optima, optima
 from modmax.io.adapters import as_graph
-from modmax.studies.measures import Gop, measure
+from modmax.studies.scores import TITLES, Score
 from modmax.studies.trials import Methods, Trial, named_methods, rehearse, run_trial
 
 if TYPE_CHECKING:
     import polars
-
-TITLES = ("method", "modularity", "communities", "GOP", "AMI", "seconds", "note")
-
-
-@dataclass(frozen=True, eq=False)
-class Score:
-    """How one method did. With any status but "ok", it has no partition and no measures."""
-
-    method: str
-    status: str
-    seconds: float | None
-    note: str
-    graph: Graph
-    labels: Indices | None = None
-    modularity: float | None = None
-    gop: Gop | None = None  # An interval if the optimum is not proven.
-    ami: float | None = None
-    ami_is_exact: bool | None = None  # Whether every optimal partition was compared.
-
-    @property
-    def n_communities(self) -> int | None:
-        return None if self.labels is None else int(self.labels.max()) + 1
-
-    @property
-    def communities(self) -> list[set[Hashable]]:
-        return [] if self.labels is None else communities_of(self.graph, self.labels)
-
-    def cells(self) -> list[str]:
-        """Return the row of a table with the `TITLES`."""
-        seconds = "" if self.seconds is None else f"{self.seconds:.4f}"
-        if self.gop is None:
-            return [self.method, "", "", "", "", seconds, f"{self.status}: {self.note}"]
-        ami = interval(self.ami or 0.0, 3) + ("" if self.ami_is_exact else "*")
-        measures = f"{self.modularity:.7f}", f"{self.n_communities:,}", interval(self.gop, 4), ami
-        return [self.method, *measures, seconds, self.note]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,22 +40,8 @@ class Comparison:
         return [self.best, *self.scores.values()]
 
     def columns(self) -> dict[str, list[Any]]:
-        """Return the table. `gop` is empty unless proven; `gop_low` and `gop_high` hold it."""
-        rows = self.rows
-        gops = [row.gop if isinstance(row.gop, tuple) else (row.gop, row.gop) for row in rows]
-        return {
-            **{
-                key: [getattr(row, key) for row in rows]
-                for key in ("method", "status", "modularity")
-            },
-            "communities": [row.n_communities for row in rows],
-            "gop": [None if isinstance(row.gop, tuple) else row.gop for row in rows],
-            "gop_low": [low for low, _ in gops],
-            "gop_high": [high for _, high in gops],
-            **{
-                k: [getattr(r, k) for r in rows] for k in ("ami", "ami_is_exact", "seconds", "note")
-            },
-        }
+        rows = [row.fields() for row in self.rows]
+        return {name: [row[name] for row in rows] for name in rows[0]}
 
     def to_polars(self) -> "polars.DataFrame":
         import polars
@@ -151,17 +100,11 @@ def compare(
     status, reference, scores = found.status, found.as_reference(), {}
     for name, method in named.items():
         report(f"running {name}")
-        trial = Trial("interrupted")
-        try:
-            if status != "interrupted":
+        scores[name] = Score.of(name, Trial("interrupted"), network, None)
+        if status != "interrupted":
+            with suppress(KeyboardInterrupt):
                 rehearse(method)
                 trial = run_trial(network, method, seed, resolution, threads, limit)
-            measures = (
-                () if trial.labels is None else measure(network, trial.labels, reference, Stop())
-            )
-        except KeyboardInterrupt:
-            trial, measures = Trial("interrupted"), ()
-        status = "interrupted" if trial.status == "interrupted" else status
-        ran = trial.status, trial.seconds, trial.note, network, trial.labels
-        scores[name] = Score(name, *ran, *measures[:4])
+                scores[name] = Score.of(name, trial, network, reference)
+        status = "interrupted" if scores[name].status == "interrupted" else status
     return Comparison(found, scores, status)

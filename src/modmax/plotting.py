@@ -7,13 +7,13 @@ import modmax
 from modmax.core.errors import InputError
 from modmax.core.output import FIGURE_SUFFIXES, check_output
 from modmax.core.result import Result
-from modmax.core.wording import counted, interval, percent
+from modmax.core.wording import counted, percent
 from modmax.figures import charts, networks
 from modmax.figures.canvas import Canvas
 
 if TYPE_CHECKING:
     from modmax import Comparison, Optima, Profile
-    from modmax.comparing import Score
+    from modmax.studies.scores import Score
 
 
 def plot(
@@ -82,5 +82,5 @@ def _title(result: Result) -> str:
 def _caption(score: "Score") -> str:
     if score.gop is None:
         return f"{score.method}\n{score.status}"
-    ami = interval(score.ami or 0.0, 3) + ("" if score.ami_is_exact else "*")
-    return f"{score.method}\nQ = {score.modularity:.6f}, k = {score.n_communities:,}, AMI = {ami}"
+    size = f"Q = {score.modularity:.6f}, k = {score.n_communities:,}"
+    return f"{score.method}\n{size}, AMI = {score.ami_text}"

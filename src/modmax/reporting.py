@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 from typing import Any
 
-from modmax.comparing import TITLES, Comparison, compare
+from modmax.comparing import Comparison, compare
 from modmax.core.output import check_output, replacing
+from modmax.studies.scores import TITLES
 
 
 def report(graph: object, path: str | os.PathLike[str], **options: Any) -> Comparison:

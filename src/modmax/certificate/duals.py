@@ -19,14 +19,14 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from modmax.certificate.network import Network
-from modmax.certificate.records import Record, require
+from modmax.certificate.records import MAX_BLOCK_SIZE, Record, require
 from modmax.core.arrays import Integers
 
 # Weights, null terms, the multipliers' sum and Z each stay within 2**60, so no entry overflows.
 BITS, LIMIT = 58, 2**60
 MAX_ROW_NODES = 32
 MAX_TERMS = 2**25
-MAX_BLOCK_SIZE, MAX_FACTOR_ENTRY = 2**10, 2**26
+MAX_FACTOR_ENTRY = 2**26
 
 
 Terms = tuple[np.ndarray, np.ndarray, Integers]  # Two clusters, and what is added to their pair.

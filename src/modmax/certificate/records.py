@@ -26,6 +26,7 @@ READABLE_VERSIONS = (b"1\n", VERSION)  # Version 2 adds flows.
 MAX_RECORD_BYTES = 2**28
 MAX_HEADER_BYTES = 2**16
 MAX_RECORD_INTEGERS = 2**26
+MAX_BLOCK_SIZE = 2**10  # The rows of a semidefinite factor.
 TYPES = ("<u1", "<u2", "<i4", "<i8")
 
 

@@ -78,7 +78,7 @@ def importable(methods: list[str] | None) -> list[str] | None:
 
 
 def summary(comparison: "Comparison") -> str:
-    from modmax.comparing import TITLES
+    from modmax.studies.scores import TITLES
 
     rows = comparison.rows
     lines = [comparison.optima.best.verdict, "", *aligned([TITLES, *(row.cells() for row in rows)])]

@@ -24,10 +24,6 @@ class Edges(NamedTuple):
     weights: Floats
 
     @staticmethod
-    def none() -> "Edges":
-        return Edges(np.zeros(0, np.uint32), np.zeros(0, np.uint32), np.zeros(0))
-
-    @staticmethod
     def of_matrix(matrix: Floats, first_column: int = 0) -> "Edges":
         """List the entries that are not 0, with the columns numbered from `first_column`."""
         rows, columns = np.nonzero(matrix)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from modmax.core.arrays import Floats, Indices, Links, identity, sum_by
+from modmax.core.edges import Edges
 from modmax.core.errors import InputError
 from modmax.core.graph import Graph
 from modmax.core.grouping import both_ways, entries_before, group_by
@@ -190,6 +191,12 @@ def _aggregate_range(
 def edge_sources(objective: Objective) -> Indices:
     """Return the node under which each entry of `objective.indices` is listed."""
     return np.repeat(identity(objective.n_nodes), np.diff(objective.indptr))
+
+
+def edges_once(objective: Objective) -> Edges:
+    """List each edge from its lower node."""
+    edges = Edges(edge_sources(objective), objective.indices, objective.weights)
+    return edges.select(edges.sources < edges.targets)
 
 
 @kernel

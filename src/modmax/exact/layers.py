@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from modmax.exact.relaxation import Tier
 
-MAX_BLOCK_CLUSTERS = 500
-
 # Gaps are in mean edge weights. A tier is left for the next when the gap is at least this wide
 # and a round closes less than this share of it.
 _STEP_UP = {
@@ -30,7 +28,7 @@ class Layers(NamedTuple):
     max_rounds: float = math.inf  # At one tier of one node, before it branches.
 
     def next_tier(
-        self, tier: Tier, bounds: Sequence[float], gap: float, n_clusters: int, *, at_root: bool
+        self, tier: Tier, bounds: Sequence[float], gap: float, *, block_fits: bool, at_root: bool
     ) -> Tier | None:
         """Return the tier of the next round, or None to branch.
 
@@ -44,7 +42,7 @@ class Layers(NamedTuple):
         if len(bounds) <= window:
             return tier
         rate = (min(bounds[:-window]) - min(bounds)) / window
-        if tier < self.last_tier and (tier < Tier.HUBS or n_clusters <= MAX_BLOCK_CLUSTERS):
+        if tier < self.last_tier and (tier < Tier.HUBS or block_fits):
             least_gap, share = _STEP_UP[tier]
             if gap > least_gap:
                 if rate < share * gap:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
+from modmax.certificate.records import MAX_BLOCK_SIZE
 from modmax.core.arrays import Flags, Indices
 from modmax.core.labels import components
 from modmax.core.randomness import random_state
@@ -118,14 +119,15 @@ class Turn(ABC):
         if self._settings.stop.due():
             return [node]
         gap = (node.bound - self.cutoff + self._part.reach) / unit
+        max_terms, count = self._settings.memory.max_terms, subproblem.n_clusters
+        block_fits = count <= MAX_BLOCK_SIZE and count**2 <= max_terms
         tier = self._settings.layers.next_tier(
-            node.tier, history, gap, subproblem.n_clusters, at_root=node.is_root
+            node.tier, history, gap, block_fits=block_fits, at_root=node.is_root
         )
         if tier != node.tier or node.rounds % ROUNDS_PER_ROUNDING == 0:
             self._round_off(subproblem)
             if node.bound < self.cutoff:
                 return self._close(node)
-        max_terms = self._settings.memory.max_terms
         room = max(max_terms - len(relaxation.terms.pairs), 0)
         if (
             room < LEAST_ROOM * max_terms

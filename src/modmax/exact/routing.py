@@ -22,9 +22,9 @@ from modmax.certificate.flows import (
 from modmax.certificate.records import pack
 from modmax.certificate.trees import FULL_LENGTH
 from modmax.core.arrays import EPSILON, Indices, Integers, identity, sum_by
+from modmax.core.objective import edges_once
 from modmax.core.workers import Workers
 from modmax.exact.part import Part
-from modmax.exact.subproblem import Subproblem
 
 FIRST_TREES, GROWTH = 512, 1.5
 PACE, PACE_DECAY = 0.25, 0.2
@@ -52,7 +52,7 @@ class Routing:
     def __init__(self, part: Part, labels: Indices, seed: int, certify: bool) -> None:
         """`labels` is a good partition, whose cut edges start long."""
         objective = part.objective
-        first, second, self._weights, _, _ = Subproblem.whole(objective).pairs
+        first, second, self._weights = edges_once(objective)
         totals = objective.strength.sum(axis=0)
         # Short by more than any rounding, since a checker compares with the exact strengths.
         out, into = (objective.strength / totals * (2**SHARE_BITS * (1 - 1e-6))).T.astype(np.int64)

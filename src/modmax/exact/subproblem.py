@@ -8,7 +8,7 @@ import numpy as np
 from modmax.core.arrays import Flags, Floats, Indices, Integers, bytes_in, identity, sum_by
 from modmax.core.jit import kernel
 from modmax.core.labels import components
-from modmax.core.objective import Objective, edge_sources
+from modmax.core.objective import Objective, edges_once
 from modmax.exact.rows import Rows, rename_nodes
 
 FACTOR_BITS = 23
@@ -62,11 +62,9 @@ class Subproblem(NamedTuple):
 
     @staticmethod
     def whole(objective: Objective) -> "Subproblem":
-        sources = edge_sources(objective)
-        once = sources < objective.indices
-        weights = objective.weights[once]
-        free = np.zeros(len(weights), np.bool_)
-        pairs = Pairs(sources[once], objective.indices[once], weights, free, np.ones(len(weights)))
+        first, second, weights = edges_once(objective)
+        count = len(weights)
+        pairs = Pairs(first, second, np.array(weights), np.zeros(count, np.bool_), np.ones(count))
         inside = float(objective.loops.sum())
         return Subproblem(
             identity(objective.n_nodes), objective.strength, inside, pairs, Rows.empty()

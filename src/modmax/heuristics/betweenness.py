@@ -8,7 +8,7 @@ from modmax.core.arrays import Floats, Indices
 from modmax.core.errors import InputError
 from modmax.core.grouping import both_ways
 from modmax.core.jit import kernel
-from modmax.core.objective import Objective, edge_sources
+from modmax.core.objective import Objective, edges_once
 from modmax.heuristics.run import Run
 
 # Sources are summed in batches that do not depend on the threads, and so neither does rounding.
@@ -29,12 +29,10 @@ class Paths(NamedTuple):
 
     @staticmethod
     def of(objective: Objective) -> "Paths":
-        sources = edge_sources(objective)
-        once = sources < objective.indices
-        first, second = sources[once], objective.indices[once]
+        first, second, weights = edges_once(objective)
         numbers, every = np.arange(len(first), dtype=np.float64), np.ones(len(first), np.bool_)
         indptr, neighbours, edges = both_ways(objective.n_nodes, first, second, numbers, every)
-        ends, weights = indptr[1:].copy(), objective.weights[once]
+        ends = indptr[1:].copy()
         return Paths(indptr, ends, neighbours, edges.astype(np.uint32), first, second, weights)
 
 

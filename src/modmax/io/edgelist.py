@@ -14,10 +14,11 @@ from modmax.core.graph import Attributes, Reading, number_integers
 from modmax.core.names import name_key
 from modmax.core.wording import counted
 from modmax.io import headers
+from modmax.io.bulk import as_numerals, whole
 from modmax.io.columns import arcs_by_type, counts_rows, end_columns, weight_column
 from modmax.io.listing import DEFAULT_WEIGHT, Choices, Listing, mixed
 from modmax.io.numbers import parse_weights, typed
-from modmax.io.table import Table, as_numerals
+from modmax.io.table import Table
 
 _CELL_ERRORS = ["#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"]
 _DECLARES_ARCS = re.compile(r"#\s*Directed graph|%\s*asym\b")
@@ -32,7 +33,7 @@ def listing_of_edges(table: Table, choices: Choices) -> Listing:
         names, table = _take_header(table)
     names = None if names and headers.is_made_up(names) else names
     ends = end_columns(table, names, choices)
-    table = _drop_comments(table).whole(keep_numerals=ends == (0, 1))
+    table = whole(_drop_comments(table), keep_numerals=ends == (0, 1))
     if table.cells.is_empty():
         raise InputError("it has a header but lists no edges. Add one edge per line.")
     konect = next(filter(None, map(_KONECT.match, table.above)), None)

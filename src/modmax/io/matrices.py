@@ -54,12 +54,8 @@ def is_matrix(table: Table) -> bool:
     mostly_zero = sum(not re.search("[1-9]", value or "") for value in values) > len(values) / 3
     is_square = abs(cells.width - cells.height) <= 1
     if cells.width == 3:
-        rows = cells.rows() if cells.height == 3 else []
-        if (
-            rows
-            and list(zip(*rows, strict=True)) == rows
-            and {rows[i][i] for i in range(3)} == {"0"}
-        ):
+        rows = cells.head(4).to_numpy()
+        if np.array_equal(rows, rows.T) and set(rows.diagonal()) == {"0"}:
             raise InputError(f"these three lines may be a matrix or three edges. {_CHOOSE}")
         return False
     if any(headers.plain(name) in ("weight", "weights") for name in top):
@@ -95,7 +91,8 @@ def listing_of_matrix(table: Table, is_chosen: bool) -> Listing:
                 "--format matrix if rows and columns are different nodes."
             )
         rows, columns = rows or numerals(n_rows), columns or numerals(n_columns)
-        shared = [name for name in rows if name in set(columns) and not is_number(name)]
+        words = ({headers.plain(n) for n in side if not is_number(n)} for side in (rows, columns))
+        shared = set.intersection(*words)
         if 2 * len(shared) > min(n_rows, n_columns):
             odd = min(set(rows) ^ set(columns))
             raise InputError(f"{odd!r} has a row or a column, but not both. Add or rename it.")
@@ -103,7 +100,11 @@ def listing_of_matrix(table: Table, is_chosen: bool) -> Listing:
     below = np.tri(n_rows, k=-1, dtype=np.bool_)
     if is_blank[below].all() or is_blank[below.T].all():  # One half stands for both.
         matrix = np.maximum(matrix, matrix.T)
-    names = columns if columns and (not rows or (_count(rows) and not _count(columns))) else rows
+    names = (
+        columns
+        if columns and (not rows or (_are_made_up(rows) and not _are_made_up(columns)))
+        else rows
+    )
     return listing_of_entries(Edges.of_matrix(matrix), names or numerals(n_rows), None, Reading())
 
 
@@ -157,9 +158,8 @@ def _numbers(table: Table) -> tuple[Floats, np.ndarray]:
     texts = pl.concat(table.cells.get_columns())
     is_blank = (texts.is_null() | texts.is_in(_BLANKS)).to_numpy().copy()
     if height == width:
-        is_blank[:: height + 1] |= (
-            texts.gather_every(height + 1).is_in(_DIAGONAL_BLANKS).fill_null(True).to_numpy()
-        )
+        diagonal = texts.gather_every(height + 1)
+        is_blank[:: height + 1] |= diagonal.is_in(_DIAGONAL_BLANKS).fill_null(True).to_numpy()
     filled = np.flatnonzero(~is_blank & texts.ne_missing("0").to_numpy())
     values = np.zeros(len(texts))
     values[filled] = parse_weights(
@@ -168,7 +168,7 @@ def _numbers(table: Table) -> tuple[Floats, np.ndarray]:
     return values.reshape(width, height).T, is_blank.reshape(width, height).T
 
 
-def _count(labels: list[str]) -> bool:
+def _are_made_up(labels: list[str]) -> bool:
     """Recognise 1, 2, 3 and V1, V2, V3, which programs make up."""
     numbers = [label.lstrip("VX") for label in labels]
     return numbers in (numerals(len(labels)), ["0", *numerals(len(labels) - 1)])
@@ -179,4 +179,4 @@ def _are_alike(rows: list[str], columns: list[str], matrix: Floats) -> bool:
     # R turns the columns "Jean Valjean" and "7" into "Jean.Valjean" and "X7".
     forms = [[headers.plain(name).removeprefix("x") for name in side] for side in (rows, columns)]
     is_adjacency = np.array_equal(matrix, matrix.T) or not matrix.diagonal().any()
-    return forms[0] == forms[1] or (is_adjacency and (_count(rows) or _count(columns)))
+    return forms[0] == forms[1] or (is_adjacency and (_are_made_up(rows) or _are_made_up(columns)))

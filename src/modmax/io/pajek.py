@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from modmax.core.arrays import concatenated
 from modmax.core.edges import Edges
 from modmax.core.errors import InputError
 from modmax.core.graph import Reading
@@ -46,16 +47,16 @@ def read_pajek(content: Content, choices: Choices) -> Listing:
     names = names_of(ids, labels)
     position = {name: index for index, name in enumerate(names)} | position
 
-    listed, is_arc = Edges.none(), []
+    parts, is_arc = [], []
     for keyword, (heading, lines) in zip(keywords[1:], sections[1:], strict=True):
         links = Links(position, weighted=choices.weight is not None)
         if keyword == "*matrix":
             edges, are_arcs = _matrix(lines, len(ids), sizes[1:], heading.number)
         else:
             edges, are_arcs = _pairs(links, lines, keyword), keyword.startswith("*arcs")
-        listed = listed.joined(edges)
+        parts.append(edges)
         is_arc += [are_arcs] * len(edges.weights)
-    edges, directed = mixed(listed, np.array(is_arc, np.bool_))
+    edges, directed = mixed(Edges._make(concatenated(*parts)), np.array(is_arc, np.bool_))
     return Listing.of(names, edges, directed, Reading())
 
 

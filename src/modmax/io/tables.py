@@ -13,12 +13,13 @@ import polars as pl
 from modmax.core.errors import InputError
 from modmax.core.graph import Attributes
 from modmax.io import headers
+from modmax.io.bulk import with_numbered_rest
 from modmax.io.edgelist import is_konect, listing_of_edges, unwrap_attributes
 from modmax.io.listing import DEFAULT_WEIGHT, Choices, Listing
 from modmax.io.matrices import is_matrix, listing_of_matrix
 from modmax.io.numbers import typed
 from modmax.io.records import names_of
-from modmax.io.table import Table, parse_table, with_numbered_rest
+from modmax.io.table import Table, parse_table
 from modmax.io.text import decoded
 from modmax.io.unpacking import Content, allowance, too_large
 from modmax.io.workbooks import sheet_text
@@ -77,15 +78,13 @@ def read_parquet(content: Content, choices: Choices) -> Listing:
 
 
 def _listing(table: Table, choices: Choices) -> Listing:
-    names_a_column = (
-        choices.source or choices.target or choices.weight not in (None, DEFAULT_WEIGHT)
-    )
-    is_edge_list = choices.format == "edgelist" or names_a_column or table.rest is not None
-    if choices.format == "matrix" or (
-        not is_edge_list and not is_konect(table) and is_matrix(table)
-    ):
-        return listing_of_matrix(table, choices.format == "matrix")
-    return listing_of_edges(table, choices)
+    if choices.format == "matrix":
+        return listing_of_matrix(table, is_chosen=True)
+    names_weights = choices.weight not in (None, DEFAULT_WEIGHT)
+    is_told = choices.format == "edgelist" or choices.source or choices.target or names_weights
+    if is_told or table.rest is not None or is_konect(table) or not is_matrix(table):
+        return listing_of_edges(table, choices)
+    return listing_of_matrix(table, is_chosen=False)
 
 
 def _with_node_table(listing: Listing, text: str) -> Listing:
@@ -106,9 +105,8 @@ def _with_node_table(listing: Listing, text: str) -> Listing:
         sources=moved[listing.edges.sources], targets=moved[listing.edges.targets]
     )
     attributes = partial(_renamed, listing, dict(zip(fields, names, strict=True)), fields)
-    return Listing.of(names, edges, listing.directed, listing.reading)._replace(
-        attributes=attributes
-    )
+    renamed = Listing.of(names, edges, listing.directed, listing.reading)
+    return renamed._replace(attributes=attributes)
 
 
 def _renamed(listing: Listing, name_of: dict[Any, str], fields: dict[str, Any]) -> Attributes:

@@ -9,9 +9,9 @@ import polars as pl
 
 from modmax.core.labels import compact
 from modmax.core.similarity import adjusted_mutual_information
-from modmax.core.stop import Stop
-from modmax.studies.measures import Reference, measure
+from modmax.studies.measures import Reference
 from modmax.studies.networks import Network
+from modmax.studies.scores import Score
 from modmax.studies.tasks import Outcome
 from modmax.studies.trials import Trial
 
@@ -19,7 +19,7 @@ Row = dict[str, Any]
 
 NORMAL_QUANTILE = 1.959963984540054  # For 95%.
 _NETWORK: Row = {"network": str, "family": str, "nodes": int, "edges": int}
-SCORES: Row = {
+_SCORES: Row = {
     "status": str,
     "modularity": float,
     "communities": int,
@@ -32,7 +32,7 @@ SCORES: Row = {
     "seconds": float,
     "note": str,
 }
-_RUNS: Row = {**_NETWORK, "proven": bool, "method": str, "seed": int, **SCORES, "label_ami": float}
+_RUNS: Row = {**_NETWORK, "proven": bool, "method": str, "seed": int, **_SCORES, "label_ami": float}
 _NETWORKS: Row = {
     **_NETWORK,
     "proven": bool,
@@ -48,24 +48,12 @@ _NETWORKS: Row = {
 }
 
 
-def scores(network: Network, trial: Trial, reference: Outcome, stop: Stop) -> Row:
-    """Measure a run. What is not proven is left empty, or marked."""
-    row: Row = {"status": trial.status, "seconds": trial.seconds, "note": trial.note or None}
-    is_proven = isinstance(reference, Reference) and reference.is_proven
-    if trial.labels is None or not isinstance(reference, Reference):
-        return row | {"optimal": False if is_proven else None}
-    found = measure(network.graph, trial.labels, reference, stop)
-    low, high = found.gop if isinstance(found.gop, tuple) else (found.gop, found.gop)
-    return row | {
-        "modularity": found.modularity,
-        "communities": int(trial.labels.max()) + 1,
-        "optimal": high == 1 if is_proven or high < 1 else None,
-        "gop": high if is_proven else None,
-        "gop_low": low,
-        "gop_high": high,
-        "ami": found.ami,
-        "ami_is_exact": found.ami_is_exact,
-    }
+def _scores(network: Network, method: str, trial: Trial, reference: Outcome) -> Row:
+    """A run below the best found is a miss. One that equals it is a hit only with a proof."""
+    found = reference if isinstance(reference, Reference) else None
+    row = Score.of(method, trial, network.graph, found).fields()
+    is_known = (found and found.is_proven) or (row["gop_high"] is not None and row["gop_high"] < 1)
+    return row | {"optimal": row["gop"] == 1 if is_known else None}
 
 
 def _described(network: Network, reference: Outcome) -> Row:
@@ -89,8 +77,8 @@ def _table(rows: list[Row], schema: Row) -> pl.DataFrame:
 def runs_table(runs: Iterable[tuple[Network, Outcome, str, int, Trial]]) -> pl.DataFrame:
     rows = [
         _described(network, reference)
-        | {"method": method, "seed": seed, "label_ami": _label_ami(network, trial.labels)}
-        | scores(network, trial, reference, Stop())
+        | {"seed": seed, "label_ami": _label_ami(network, trial.labels)}
+        | _scores(network, method, trial, reference)
         for network, reference, method, seed, trial in runs
     ]
     return _table(rows, _RUNS)
