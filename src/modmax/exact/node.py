@@ -129,9 +129,7 @@ class Turn(ABC):
             if node.bound < self.cutoff:
                 return self._close(node)
         room = max(max_terms - len(relaxation.terms.pairs), 0)
-        if (
-            room < LEAST_ROOM * max_terms
-        ):  # Branches would copy a weak relaxation, so they come last.
+        if room < LEAST_ROOM * max_terms:  # Branches copy a weak relaxation, so they come last.
             self.is_full = True
             tier = None if _is_flat(history, gap) else node.tier
         telling = self.telling_pairs(subproblem)

@@ -35,12 +35,7 @@ def read_partition(
 
 def saved_record(content: Content, encoding: str | None = None) -> dict[str, Any] | None:
     """Return the object in a JSON file, or None for any other file."""
-    if (
-        not content.data[:100]
-        .replace(b"\0", b"")
-        .lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-        .startswith(b"{")
-    ):
+    if not re.match(rb"[\s\0\xef\xbb\xbf\xfe\xff]*\{", content.data):  # After any byte-order mark.
         return None
     text = decoded(content.data, encoding)
     try:
