@@ -36,7 +36,7 @@ _DECOMPRESSORS: dict[str, tuple[bytes, Callable[[IO[bytes]], Any]]] = {
 _PACKING_SUFFIX = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _BESIDE_THE_DATA = re.compile(r"\.|readme|licen[cs]e|meta\.|ent\.", re.IGNORECASE)
 _DAMAGE = (
-    *(OSError, EOFError, ValueError, RuntimeError, OverflowError),
+    *(OSError, EOFError, ValueError, RuntimeError, OverflowError, IndexError),
     *(zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile, tarfile.TarError),
 )
 
