@@ -113,3 +113,8 @@ def test_files_of_format_version_1_still_open():
     assert modmax.load(STORED / "florentine-optima-1.json").partitions[0] == expected.communities
     pieces = modmax.load(STORED / "florentine-profile-1.json").pieces
     assert next(p for p in pieces if p.low < 1 < p.high).communities == expected.communities
+
+
+def test_a_stored_flow_of_version_2_is_routed_as_it_was():
+    verified = modmax.verify("example:lesmis", STORED / "lesmis-flow-2.cert")
+    assert verified.upper_bound == pytest.approx(0.620086490)
