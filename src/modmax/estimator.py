@@ -25,8 +25,8 @@ class ModularityClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         random_state: A seed, or as elsewhere in scikit-learn.
         n_jobs: The number of threads, or -1 for all cores.
 
-    >>> from scipy.sparse import block_diag
-    >>> ModularityClustering().fit_predict(block_diag([np.ones((3, 3)), np.ones((2, 2))]))
+    >>> from scipy.linalg import block_diag
+    >>> ModularityClustering().fit_predict(block_diag(np.ones((3, 3)), np.ones((2, 2))))
     array([0, 0, 0, 1, 1])
     """
 

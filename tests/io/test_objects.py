@@ -92,7 +92,7 @@ READ = {
 ASK = {
     "a triangle": (np.triu(MATRIX), NUMBERED),
     "a labelled triangle": (LABELLED * np.tri(8), NAMED),
-    "a sparse triangle": (scipy.sparse.triu(MATRIX), NUMBERED),
+    "a sparse triangle": (scipy.sparse.csr_array(np.triu(MATRIX)), NUMBERED),
     "dense counts": (dense := np.random.default_rng(0).poisson(12, (9, 3)), incidence(dense)),
     "dense counts in five columns": (wide := np.random.default_rng(0).poisson(12, (9, 5)), incidence(wide)),
     "edges in two rows": (np.tile(ROWS[:, :2].T, 2), expected(((u, v, 2) for u, v, _ in ROWS))),

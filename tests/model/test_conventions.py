@@ -169,7 +169,7 @@ def test_hash_seed_does_not_pick_among_tied_optima():
         (np.array([[0, -1], [-1, 0]]), {}, "negative weight"),
         (np.array([[0, math.nan], [1, 0]]), {}, "non-finite weight"),
         (np.ones((5, 4)), {}, "shape"),
-        (scipy.sparse.eye(3, dtype=complex), {}, "real numbers"),
+        (scipy.sparse.eye_array(3, dtype=complex), {}, "real numbers"),
         (["ab", "bc"], {}, "'ab' is not an edge"),
         ([(0, None)], {}, "None for a node"),
         ([([0], 1)], {}, "hashable"),
