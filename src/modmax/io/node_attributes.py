@@ -2,8 +2,7 @@
 
 import math
 import os
-import re
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,14 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from modmax.io.files import format_of
+from modmax.io.node_names import NodeFinder
 from modmax.io.numbers import MISSING, typed
-from modmax.io.tables.cells import parse_table
-from modmax.io.tables.workbooks import sheet_text
-from modmax.io.text import blaming, decoded, normalised
+from modmax.io.tables.readers import node_table_in
+from modmax.io.text import blaming
 from modmax.io.unpacking import unpacked
 from modmax.io.vocabulary import is_called
-from modmax.io.writing.results import unguarded
 from modmax.model.graph import Graph
 from modmax.model.names import is_missing
 from modmax.model.wording import counted
@@ -28,7 +25,6 @@ from modmax.runtime.garbage import collection_paused
 Columns = dict[str, list[Any]]
 
 _ID = "(node|vertex)?(id|name|label)?"
-_WHOLE_NUMBER = re.compile(r"(-?)0*(\d+)(\.0*)?", re.ASCII)
 
 
 class Joined(NamedTuple):
@@ -47,65 +43,32 @@ def attributes_of(graph: Graph, given: Any, id_column: str | None, encoding: str
     own = _by_attribute([fields.get(node, {}) for node in graph.nodes])
     if given is None:
         return Joined(_as_series(own))
+    nodes: tuple[Any, ...] = graph.nodes  # With layers, a row names all of a node's copies.
+    finder = NodeFinder([node[0] for node in nodes] if graph.layers else nodes, are_typed=True)
     if not isinstance(given, str | os.PathLike):
         table, known = _object_columns(given)
-        return _joined(graph, own, table, _Finder(graph), id_column or known)
+        return _joined(graph, own, table, finder, id_column or known)
     if given in own and not Path(given).exists():
         return attributes_of(graph, [given], None, None)
     with blaming(name := os.fspath(given)), collection_paused():
-        finder = _Finder(graph)
         table = _file_columns(name, finder, encoding)
         return _joined(graph, own, table, finder, id_column, is_text=True)
-
-
-def _text(name: object) -> str:
-    return normalised(str(name)).strip()
-
-
-def _loosely(name: object) -> str:
-    """Write a whole number in one way, and drop the guard of a name that looks like a formula."""
-    number = _WHOLE_NUMBER.fullmatch(text := _text(name))
-    return number[1] + number[2] if number else unguarded(text)
-
-
-class _Finder:
-    """Finds the nodes that an id names. With layers, it names all of a node's copies."""
-
-    def __init__(self, graph: Graph) -> None:
-        nodes: Sequence[Any] = graph.nodes
-        self._names = [node[0] for node in nodes] if graph.layers else nodes
-        self._known = set(map(_loosely, self._names))
-
-    def count(self, ids: Iterable[Any]) -> int:
-        """Say how many different nodes these name."""
-        return len(self._known.intersection(map(_loosely, ids)))
-
-    def join(self, ids: Sequence[Any]) -> dict[int, list[int]]:
-        """Return the rows that name each node. A closer match leaves no room for a looser one."""
-        rows: dict[int, list[int]] = {}
-        waiting = [row for row, name in enumerate(ids) if not is_missing(name)]
-        for written in (repr, _text, _loosely):
-            rows_of: dict[str, list[int]] = {}
-            for row in waiting:
-                rows_of.setdefault(written(ids[row]), []).append(row)
-            free = ((node, name) for node, name in enumerate(self._names) if node not in rows)
-            rows |= {node: its for node, name in free if (its := rows_of.get(written(name)))}
-            used = {row for its in rows.values() for row in its}
-            waiting = [row for row in waiting if row not in used]
-        return rows
 
 
 def _joined(
     graph: Graph,
     own: Columns,
     table: Columns,
-    finder: _Finder,
+    finder: NodeFinder,
     id_column: str | None,
     is_text: bool = False,
 ) -> Joined:
     title = _id_column(finder, table, id_column)
     ids = table.pop(title)
-    rows = finder.join(ids)
+    rows: dict[int, list[int]] = {}  # Those that name each node.
+    for row, nodes in enumerate(finder.positions(ids)):
+        for node in nodes:
+            rows.setdefault(node, []).append(row)
     if graph.layers and "layer" in table:
         layers, copies = list(map(str, table.pop("layer"))), list[Any](graph.nodes)
         rows = {n: [r for r in its if layers[r] == str(copies[n][1])] for n, its in rows.items()}
@@ -138,7 +101,7 @@ def _joined(
     return Joined(_as_series(own | added), len(strangers), len(lacking), tuple(notes))
 
 
-def _id_column(finder: _Finder, table: Columns, given: str | None) -> str:
+def _id_column(finder: NodeFinder, table: Columns, given: str | None) -> str:
     """Of the columns that name many nodes, take one that is called so, or else the first."""
     if given is not None and given not in table:
         raise InputError(f"the node table has no column {given!r}. It has: {list(table)[:20]}")
@@ -156,16 +119,11 @@ def _id_column(finder: _Finder, table: Columns, given: str | None) -> str:
     return max((t for t in named if t in fitting), key=found.__getitem__, default=fitting[0])
 
 
-def _file_columns(name: str, finder: _Finder, encoding: str | None) -> Columns:
-    content = unpacked(name)
-    if format_of(content._replace(name=""), None) == "xlsx":
-        cells = parse_table(sheet_text(content, None, of_nodes=True), "\t").cells
-    else:
-        cells = parse_table(decoded(content.data, encoding)).cells
-    columns = [column.to_list() for column in cells]
+def _file_columns(name: str, finder: NodeFinder, encoding: str | None) -> Columns:
+    columns = [column.to_list() for column in node_table_in(unpacked(name), encoding).cells]
     # A first row that names a node, which no later row does, is no header.
     first, *others = max(columns, key=lambda column: finder.count(set(column)))
-    is_a_node = finder.count([first]) and first not in others
+    is_a_node = first in finder and first not in others
     if is_a_node or not any(isinstance(typed(column[0] or ""), str) for column in columns):
         return {f"column {number}": column for number, column in enumerate(columns, 1)}
     titles = [column[0] or f"column {number}" for number, column in enumerate(columns, 1)]

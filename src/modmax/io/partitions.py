@@ -3,20 +3,20 @@
 import json
 import os
 import re
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import polars as pl
 
 from modmax.io.files import format_of, list_content
+from modmax.io.node_names import NodeFinder
 from modmax.io.numbers import MISSING, is_number
 from modmax.io.options import ReadingOptions, question
-from modmax.io.tables.cells import Table, parse_table
+from modmax.io.tables.cells import Table
 from modmax.io.tables.columns import Column
+from modmax.io.tables.readers import node_table_in
 from modmax.io.tables.roles import chosen
-from modmax.io.tables.workbooks import sheet_text
-from modmax.io.text import blaming, decoded, normalised
+from modmax.io.text import blaming, decoded
 from modmax.io.unpacking import Content, unpacked
 from modmax.io.writing.results import FORMAT_VERSION, names_in_json, unguarded
 from modmax.model.graph import Attributes, Graph
@@ -86,47 +86,36 @@ def _is_saved_name(name: object) -> bool:
 
 
 def _saved_rows(record: dict[str, Any], graph: Graph) -> Rows:
-    def text(name: Any) -> Hashable:
-        return tuple(map(text, name)) if isinstance(name, tuple) else normalised(str(name))
-
     if record.get("format") == DESCRIPTION:
         raise InputError("it holds the tables of describe. Give those as .csv or .xlsx.")
     (saved,) = listed_communities([names_in_json(graph, graph.nodes)])
-    exact = dict(zip(map(repr, saved), graph.nodes, strict=True))
-    alike = dict(zip(map(text, saved), graph.nodes, strict=True))
-    return [
-        (exact[repr(name)] if repr(name) in exact else alike.get(text(name), name), label)
-        for label, names in enumerate(listed_communities(record.get("communities")))
-        for name in names
-    ]
+    communities = enumerate(listed_communities(record.get("communities")))
+    rows = [(name, label) for label, names in communities for name in names]
+    return _with_nodes(rows, NodeFinder(saved, are_typed=True, are_pairs=True), graph)
 
 
 def _rows(content: Content, graph: Graph, encoding: str | None, column: str | None) -> Rows:
-    node_of = _by_text(graph.nodes)
-    kind = format_of(content._replace(name=""), None)
+    kind, finder = format_of(content._replace(name=""), None), NodeFinder(graph.nodes)
     if kind == "pajek" or content.name.lower().endswith(".clu"):
         return _clu_rows(decoded(content.data, encoding), graph)
-    name, count = Counter(normalised(str(node)) for node in graph.nodes).most_common(1)[0]
-    if count > 1:
-        raise InputError(f"two nodes are written {name!r}. Pass the partition as an object.")
     if kind in ("graphml", "gexf", "gml"):
         listing = list_content(content, ReadingOptions(weight=None, encoding=encoding))
-        rows = list(community_attributes(listing.attributes).items())
-    elif kind == "xlsx":
-        rows = _table_rows(
-            parse_table(sheet_text(content, None, of_nodes=True), "\t"), node_of, column
-        )
-    else:
-        rows = _table_rows(parse_table(decoded(content.data, encoding)), node_of, column)
-        # "'=x" is the name "=x" with a guard, unless only the graph's own "'=x" can be meant.
-        rows = [(unguarded(n) if unguarded(n) in node_of else n, label) for n, label in rows]
-    return [(node_of.get(name, name), label) for name, label in rows]
+        return _with_nodes(list(community_attributes(listing.attributes).items()), finder, graph)
+    table = node_table_in(content, encoding)
+    if kind != "xlsx":  # As we write CSV, "'=x" is the name "=x", even if "'=x" is a node too.
+        table = table._replace(cells=pl.DataFrame(list(map(_unguarded, table.cells))))
+    table = table._replace(cells=_with_layers_joined(table.cells, graph))
+    return _with_nodes(_table_rows(table, finder, graph.n_nodes, column), finder, graph)
 
 
-def _by_text(nodes: Iterable[Hashable]) -> dict[str, Hashable]:
-    """A table's cells lose their outer spaces, so a name is found without those too."""
-    texts = {normalised(str(node)): node for node in nodes}
-    return {re.sub("\r\n?", "\n", text).strip(): node for text, node in texts.items()} | texts
+def _unguarded(cells: pl.Series) -> pl.Series:
+    guarded = cells.filter(cells.str.starts_with("'")).unique().to_list()
+    return cells.replace(guarded, list(map(unguarded, guarded))) if guarded else cells
+
+
+def _with_nodes(rows: Rows, finder: NodeFinder, graph: Graph) -> Rows:
+    nodes = finder.nodes([name for name, _ in rows], graph.nodes)
+    return [(node, label) for node, (_, label) in zip(nodes, rows, strict=True)]
 
 
 def _clu_rows(text: str, graph: Graph) -> Rows:
@@ -146,26 +135,22 @@ def community_attributes(attributes: Callable[[], Attributes] | None) -> dict[An
     return membership
 
 
-def _table_rows(table: Table, node_of: dict[str, Hashable], wanted: str | None) -> Rows:
+def _table_rows(table: Table, finder: NodeFinder, n_nodes: int, wanted: str | None) -> Rows:
     """Find the column of nodes and that of communities, and drop any header."""
-    cells = _with_layers_joined(table.cells, node_of)
+    cells = table.cells
     if cells.width < 2:
         raise InputError("it has one column. Give two: the node and its community.")
     columns = [Column(n, cells[0, n - 1] or "", each) for n, each in enumerate(cells, 1)]
     if cells.width > 2 and cells[0, 0] is None:  # The row numbers of pandas and R.
         columns = columns[1:]
-    nodes = max(
-        columns, key=lambda c: (c.name == "node", sum(v in node_of for v in c.cells.unique()))
-    )
+    nodes = max(columns, key=lambda c: (c.name == "node", finder.count(c.cells.unique())))
     others = [column for column in columns if column is not nodes]
     labels = chosen(others, wanted, "community") or _labels_among(others)
     rows = list(enumerate(zip(nodes.cells, labels.cells, strict=True)))
     name, label = rows[0][1]
-    is_stranger = name not in node_of and unguarded(name or "") not in node_of
+    is_one_too_many = name not in finder and len(rows) > n_nodes
     is_word_above_numbers = not (is_number(label) or label in MISSING) and is_number(rows[-1][1][1])
-    if not is_number(name) and (
-        is_word_above_numbers or (is_stranger and len(rows) > len(set(node_of.values())))
-    ):
+    if not is_number(name) and (is_word_above_numbers or is_one_too_many):
         rows = rows[1:]
     # Among names, NA may be North America.
     are_numbers = all(is_number(label) or label in MISSING for _, (_, label) in rows)
@@ -173,19 +158,19 @@ def _table_rows(table: Table, node_of: dict[str, Hashable], wanted: str | None) 
         if (
             label is None
             or (are_numbers and label in MISSING)
-            or (name is None and "" not in node_of)
+            or (name is None and "" not in finder)
         ):
             raise InputError(f"line {table.lines[row]} needs both a node and its community")
     return [(name or "", re.sub(r"^(-?\d+)[.,]0$", r"\1", label)) for _, (name, label) in rows]
 
 
-def _with_layers_joined(cells: pl.DataFrame, node_of: dict[str, Hashable]) -> pl.DataFrame:
+def _with_layers_joined(cells: pl.DataFrame, graph: Graph) -> pl.DataFrame:
     """Write each node and the layer beside it as the graph's copy of that node is written."""
     if cells.width < 3 or cells.row(0)[:2] != ("node", "layer"):
         return cells
-    copies = {tuple(map(str, n)): text for text, n in node_of.items() if isinstance(n, tuple)}
-    pairs = (tuple(unguarded(cell or "") for cell in row) for row in cells[1:, :2].rows())
-    names = pl.Series("0", ["node", *(copies.get(pair, str(pair)) for pair in pairs)])
+    pairs = cells[1:, :2].fill_null("").rows()
+    copies = NodeFinder(graph.nodes, are_pairs=True).nodes(pairs)
+    names = pl.Series("0", ["node", *map(str, copies)])
     return cells[:, 2:].insert_column(0, names)
 
 

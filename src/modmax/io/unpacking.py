@@ -50,6 +50,10 @@ class Content(NamedTuple):
     data: bytes
     members: dict[str, bytes]
 
+    @property
+    def is_workbook(self) -> bool:
+        return "xl/workbook.xml" in self.members
+
 
 def allowance(n_bytes: int) -> int:
     """Return how far a file of this size may expand."""
@@ -99,7 +103,8 @@ def unpacked(name: str) -> Content:
             members = _members(((e.name, tar.extractfile(e)) for e in tar if e.isfile()), limit)
     else:
         return Content(name, data, {})
-    return Content(name, data, members) if "xl/workbook.xml" in members else _network_among(members)
+    whole = Content(name, data, members)
+    return whole if whole.is_workbook else _network_among(members)
 
 
 @contextmanager

@@ -58,6 +58,13 @@ def read_workbook(content: Content, options: ReadingOptions) -> Listing:
     return _listing(parse_table(sheet_text(content, options.sheet), "\t"), options)
 
 
+def node_table_in(content: Content, encoding: str | None) -> Table:
+    """Return a workbook's or a text file's table that has a row for each node."""
+    if content.is_workbook:
+        return parse_table(sheet_text(content, None, of_nodes=True), "\t")
+    return parse_table(decoded(content.data, encoding))
+
+
 def read_parquet(content: Content, options: ReadingOptions) -> Listing:
     try:
         scan = pl.scan_parquet(io.BytesIO(content.data))
