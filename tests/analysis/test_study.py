@@ -176,6 +176,18 @@ def test_an_unproven_network_never_counts():
     assert (easy["optimal"], study.success["networks"][0]) == (True, 1)
 
 
+def test_the_network_that_cannot_meet_the_constraints_is_named():
+    with pytest.raises(modmax.InfeasibleError, match=r"^pair: no partition meets"):
+        modmax.study({"ring": nx.cycle_graph(5), "pair": nx.path_graph(2)}, n_communities=3)
+
+
+def test_a_conflict_that_needs_a_search_is_a_note(tmp_path):
+    ring = nx.cycle_graph(5)  # Two communities cannot part the neighbours on an odd ring.
+    study = modmax.study([ring], "leiden", max_communities=2, apart=list(ring.edges), out=tmp_path)
+    assert "no partition meets the constraints" in study.networks["note"][0]
+    assert study.runs["status"].to_list() == ["failed"]
+
+
 @pytest.mark.parametrize(("hits", "count"), [(0, 80), (44, 80), (7, 7)])
 def test_intervals_are_wilsons(hits, count):
     expected = binomtest(hits, count).proportion_ci(method="wilson")

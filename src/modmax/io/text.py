@@ -17,7 +17,7 @@ def blaming(name: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{shown}: {error}") from None
+        raise type(error)(f"{shown}: {error}") from None
     except MemoryError:
         raise InputError(f"{shown}: there is not enough memory to read it. Free some.") from None
 

@@ -63,7 +63,7 @@ def gather(graphs: Any, labels: Any, convert: Callable[[Any], Problem]) -> list[
             title = name if name is not None and each is source else default
             if title in networks:
                 raise InputError(f"two networks are called {title!r}. Rename one.")
-            graph = (problem := convert(each)).graph
+            graph = (problem := _converted(each, title, convert)).graph
             if graph.n_edges == 0:
                 raise InputError(f"{title} has no edges, so no communities. Leave it out.")
             known = _labels_for(title, labels)
@@ -75,6 +75,16 @@ def gather(graphs: Any, labels: Any, convert: Callable[[Any], Problem]) -> list[
     if labels is not None and all(_labels_for(name, labels) is None for name in networks):
         raise InputError(f"no labels are named like a network, such as {next(iter(networks))!r}")
     return list(networks.values())
+
+
+def _converted(source: Any, title: str, convert: Callable[[Any], Problem]) -> Problem:
+    """Among many networks, an error must say which one it is about."""
+    try:
+        return convert(source)
+    except InputError as error:
+        if isinstance(source, str | os.PathLike) and str(error).startswith(f"{source}: "):
+            raise
+        raise type(error)(f"{title}: {error}") from None
 
 
 def _stem(path: Path) -> str:

@@ -10,6 +10,7 @@ from modmax.analysis.measures import Reference
 from modmax.analysis.studies.trials import Method, Trial, is_ours, run_trial, seed_global_generators
 from modmax.certificate.records import fingerprint
 from modmax.model.problem import Problem
+from modmax.runtime.errors import InputError
 
 # Our own code stops by itself. This covers compiling, which its clock does not count.
 SECONDS_BEFORE_KILLING = 180.0
@@ -35,9 +36,11 @@ class Task(NamedTuple):
     def run(self) -> Outcome:
         problem, method, seed, limit, _ = self
         if method is None:
-            reference = modmax.optima(
-                problem, seed=seed, threads=1, time_limit=limit
-            ).as_reference()
+            try:
+                found = modmax.optima(problem, seed=seed, threads=1, time_limit=limit)
+            except InputError as error:  # Such as constraints that only a search can refute.
+                return Trial("failed", note=str(error).split(". ")[0])
+            reference = found.as_reference()
             return reference._replace(partitions=list(reference.partitions))
         seed_global_generators(seed)
         return run_trial(problem, method, seed, 1, limit)

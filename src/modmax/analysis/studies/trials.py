@@ -18,7 +18,7 @@ from modmax.model.partition import labels_of
 from modmax.model.problem import Problem
 from modmax.runtime import interrupts
 from modmax.runtime.arrays import Indices
-from modmax.runtime.errors import InputError, NoPartitionError
+from modmax.runtime.errors import InfeasibleError, InputError, NoPartitionError
 
 Method = str | Callable[..., Any]  # One of `METHODS`, "package.module:function", or a function.
 Methods = Method | Iterable[Method] | Mapping[str, Method] | None
@@ -107,7 +107,7 @@ def run_trial(
 def _run_ours(problem: Problem, method: str, seed: int, threads: int | None, limit: float) -> Trial:
     try:
         result = modmax.detect(problem, method, seed=seed, threads=threads, time_limit=limit)
-    except NoPartitionError as error:
+    except (InfeasibleError, NoPartitionError) as error:
         return Trial("failed", note=str(error).split(". ")[0])
     except InputError as error:
         sentences = str(error).split(". ")
