@@ -2,6 +2,7 @@
 
 import json
 
+import polars as pl
 import pytest
 from command import run
 
@@ -87,6 +88,13 @@ def test_a_saved_result_keeps_its_constraints(tmp_path):
     assert modmax.load(tmp_path / "result.json", PATH).problem.record() == result.problem.record()
     with pytest.raises(InputError, match="breaks max_size"):
         modmax.load(tmp_path / "result.csv", PATH, max_size=2)
+
+
+@pytest.mark.parametrize("form", [dict, lambda fixed: pl.DataFrame([*fixed.items()], orient="row")])
+def test_fixed_nodes_keep_their_labels(form, tmp_path):
+    modmax.write(modmax.detect(PATH, fixed=form(ALL["fixed"])), path := tmp_path / "result.json")
+    assert (modmax.load(path).fixed, modmax.load(path).fixed_labels) == ([[1], [3, 4]], ["y", "x"])
+    assert modmax.load(path, PATH).problem.constraints.options() == {"fixed": ALL["fixed"]}
 
 
 def test_a_record_cannot_name_other_nodes():

@@ -58,7 +58,7 @@ def as_record(outcome: "Outcome") -> Record:
 
 
 def _problem_fields(problem: Problem) -> Record:
-    graph = problem.graph
+    graph, labels = problem.graph, problem.constraints.fixed_labels
     return {
         "nodes": graph.n_nodes,
         "edges": graph.n_edges,
@@ -67,6 +67,7 @@ def _problem_fields(problem: Problem) -> Record:
         "reading": graph.describe(),
         "fingerprint": fingerprint(graph),
         **problem.record(),
+        **({"fixed_labels": list(map(name_in_json, labels))} if labels else {}),
     }
 
 

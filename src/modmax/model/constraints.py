@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -38,6 +39,7 @@ class Constraints:
     together: tuple[Group, ...] = ()
     apart: tuple[Group, ...] = ()  # No two nodes of a group share a community.
     fixed: tuple[Group, ...] = ()  # Each is together, and apart from the others.
+    fixed_labels: tuple[Hashable, ...] = ()  # The caller's, for each of `fixed`.
 
     def __bool__(self) -> bool:
         return bool(self._given())
@@ -112,7 +114,7 @@ class Constraints:
 
     def options(self) -> dict[str, Any]:
         """Return those that were given, as the options of a call."""
-        return named_groups(self._given(), self.nodes)
+        return named_groups(self._given() | {"fixed_labels": self.fixed_labels}, self.nodes)
 
     def describe(self) -> list[str]:
         """Return a phrase for each, to follow "with"."""
@@ -220,6 +222,15 @@ def named_groups(record: Mapping[str, Any], nodes: tuple[Hashable, ...]) -> dict
             raise InputError(f"its constraint {name} is not about the nodes of this graph")
         options[name] = [[nodes[node] for node in group] for group in groups]
     if "fixed" in options:
-        numbered = enumerate(options["fixed"])
-        options["fixed"] = {node: label for label, group in numbered for node in group}
+        labels = _distinct_labels(record.get("fixed_labels"), len(options["fixed"]))
+        labelled = zip(labels, options["fixed"], strict=True)
+        options["fixed"] = {node: label for label, group in labelled for node in group}
     return options
+
+
+def _distinct_labels(recorded: Any, count: int) -> Iterable[Hashable]:
+    """Labels only name the groups, so numbers do where a record has none that tell them apart."""
+    with suppress(TypeError):
+        if len(recorded) == len(set(recorded)) == count:
+            return list(recorded)
+    return range(count)

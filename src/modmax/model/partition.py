@@ -37,12 +37,19 @@ def labels_of(graph: Graph, partition: Partition) -> Indices:
 def membership_of(partition: Partition, graph: Graph | None = None) -> dict[Hashable, int]:
     """Return each node's community, numbered from 0. Bare labels need the graph."""
     numbers: dict[Hashable, int] = {}
+    labels = given_labels(partition, graph).items()
+    return {node: numbers.setdefault(label, len(numbers)) for node, label in labels}
+
+
+def given_labels(partition: Partition, graph: Graph | None) -> dict[Hashable, Hashable]:
+    """Return each node's label as the caller has it."""
     try:
         pairs = _pairs(partition, graph)
-        membership = {node: numbers.setdefault(label, len(numbers)) for node, label in pairs}
+        membership = dict(pairs)
+        distinct = set(membership.values())
     except TypeError as error:
         raise InputError(f"{_FORMS}: {error}") from None
-    if any(map(is_missing, numbers)):
+    if any(map(is_missing, distinct)):
         lacking = [node for node, label in pairs if is_missing(label)]
         raise InputError(f"the partition has no community for {_some(lacking)}. Give each one.")
     if len(membership) < len(pairs):
