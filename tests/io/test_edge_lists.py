@@ -4,6 +4,7 @@ import gzip
 import random
 
 import networkx as nx
+import pandas as pd
 import pytest
 from graphs import weights_of
 
@@ -120,6 +121,25 @@ def test_names_are_text(read):
 )
 def test_header_or_edge(text, n_edges, read):
     assert read(text).n_edges == n_edges
+
+
+KARATE = list(nx.karate_club_graph().edges)
+SHUFFLED = random.Random(0).sample(KARATE[1:], 77)
+
+
+@pytest.mark.parametrize("rows", [KARATE, SHUFFLED, [(*edge, 0.5) for edge in KARATE[1:]]])
+def test_the_header_of_pandas_gets_a_question(rows, read):
+    text = pd.DataFrame(rows).to_csv(index=False)
+    with pytest.raises(modmax.InputError, match="may be a header or an edge"):
+        read(text)
+    assert read(text, header=True).n_edges == len(rows)
+
+
+def test_lists_that_begin_with_the_first_two_nodes_get_no_question(read):
+    as_they_come = nx.convert_node_labels_to_integers(nx.Graph(SHUFFLED)).edges
+    for rows in (KARATE, sorted([*KARATE, *((v, u) for u, v in KARATE)]), as_they_come):
+        assert "header" not in read("".join(f"{u},{v}\n" for u, v in rows)).describe()
+    assert "0 and 1, taken for an edge" in read("0,1\n1,2\n1,3\n").describe()
 
 
 @pytest.mark.parametrize(

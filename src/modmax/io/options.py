@@ -59,3 +59,8 @@ def question(cause: str, *readings: Mapping[str, object]) -> InputError:
     """Make the error for an input with several readings. Each is given as the options for it."""
     listed = "; or ".join(spelled(**options) for options in readings)
     return InputError(f"{cause} Choose {listed}")
+
+
+def yes_or_no(cause: str, name: str) -> InputError:
+    """Ask for an option that is True or False."""
+    return question(cause, {name: True}, {name: False})

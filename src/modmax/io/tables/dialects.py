@@ -9,7 +9,7 @@ from modmax.io import vocabulary
 from modmax.io.attributes import weight_attribute
 from modmax.io.listing import Listing
 from modmax.io.numbers import is_number
-from modmax.io.options import DEFAULT_WEIGHT, ReadingOptions, question
+from modmax.io.options import DEFAULT_WEIGHT, ReadingOptions, yes_or_no
 from modmax.io.tables.bulk import whole
 from modmax.io.tables.cells import CELL_ERRORS, Table
 from modmax.io.tables.columns import Column
@@ -42,6 +42,8 @@ def listing_of_edges(table: Table, options: ReadingOptions) -> Listing:
     if not any(names):
         _check_bare_table(table, options)
     listing = listing_of_columns(table, columns, options)
+    if not any(names) and options.header is None and _may_begin_as_pandas_does(table):
+        listing = listing.noting("the first row, 0 and 1, taken for an edge and not a header")
     if titles := sum(not line.lstrip().startswith(("#", "%")) for line in table.above):
         listing = listing.noting(f"{counted(titles, 'title line')} skipped")
     if kind and options.two_mode:
@@ -129,7 +131,14 @@ def _check_bare_table(table: Table, options: ReadingOptions) -> None:
         nodes = pl.concat(cells[1:, :2].cast(pl.String).get_columns())
         if first[0].isdigit() and nodes.n_unique() <= int(first[0]) <= 2 * nodes.n_unique():
             cause = f"the first row, {' '.join(first)!r}, may count the nodes and edges, or be one."
-            raise question(cause, {"header": True}, {"header": False})
+            raise yes_or_no(cause, "header")
+
+
+def _may_begin_as_pandas_does(table: Table) -> bool:
+    """Above nodes that count from 1, pandas' header 0,1 looks just like an edge to a leaf."""
+    if table.separator != "," or not vocabulary.is_made_up([*map(str, table.cells.row(0))]):
+        return False
+    return not any("0" in ends.cast(pl.String) for ends in table.cells[1:, :2])
 
 
 def _drop_comments(table: Table) -> Table:

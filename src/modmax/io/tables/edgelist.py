@@ -10,7 +10,7 @@ from modmax.io import vocabulary
 from modmax.io.adjacency import as_adjacency
 from modmax.io.listing import Listing, mixed
 from modmax.io.numbers import typed
-from modmax.io.options import ReadingOptions, question
+from modmax.io.options import ReadingOptions, yes_or_no
 from modmax.io.tables.cells import Table
 from modmax.io.tables.columns import Column, Ends, as_text
 from modmax.io.tables.nodes import nodes_in_file, nodes_in_frame
@@ -82,11 +82,10 @@ def _has_two_id_spaces(ends: Ends, options: ReadingOptions) -> bool:
         have_no_gaps = all(len(end.values) > 0.8 * (end.span[1] - end.span[0]) > 4 for end in ends)
         is_doubtful = count_apart and have_no_gaps and ends.share_of_loops() > 0
     if is_doubtful and not options.expects_sides:
-        raise question(
+        raise yes_or_no(
             f"the columns {ends.source.title!r} and {ends.target.title!r} have numbers in common. "
             "They may number two kinds of node, such as users and films, or one kind.",
-            {"two_mode": True},
-            {"two_mode": False},
+            "two_mode",
         )
     return is_doubtful
 

@@ -11,7 +11,7 @@ from modmax.io.listing import Listing
 from modmax.io.objects.arrays import listing_of_array
 from modmax.io.objects.libraries import from_rows
 from modmax.io.objects.shapes import is_bare_matrix
-from modmax.io.options import ReadingOptions, question
+from modmax.io.options import ReadingOptions, yes_or_no
 from modmax.io.tables.cells import Table
 from modmax.io.tables.columns import Column
 from modmax.io.tables.edgelist import listing_of_columns
@@ -54,7 +54,7 @@ def _with_modes_settled(rows: Column, axis: str, options: ReadingOptions) -> Rea
     if options.expects_sides:
         return replace(options, two_mode=True)
     cause = "its rows and columns have the same numbers, but may be two kinds of node."
-    raise question(cause, {"two_mode": True}, {"two_mode": False})
+    raise yes_or_no(cause, "two_mode")
 
 
 def _columns(frame: Any) -> list[Column]:

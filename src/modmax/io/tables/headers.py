@@ -3,10 +3,12 @@
 import re
 from itertools import combinations
 
+import numpy as np
 import polars as pl
 
 from modmax.io.numbers import is_number
-from modmax.io.options import question
+from modmax.io.options import yes_or_no
+from modmax.io.tables.columns import JUDGED_ROWS
 from modmax.io.vocabulary import is_called, is_made_up, names_both_ends, pairing, plain
 from modmax.runtime.errors import InputError
 
@@ -26,12 +28,8 @@ def has_header(cells: pl.DataFrame) -> bool:
     ends, sample = [name or "" for name in first[:2]], below.head(200)
     if all(map(is_number, ends)):
         are_numbers = any(map(is_number, sample.to_series(0)))
-        if (
-            are_numbers
-            and is_made_up(first)
-            and not any(c.is_in(["0", "1", "2"]).any() for c in below[:, :2])
-        ):
-            raise _doubt(ends)  # pandas numbers the columns that have no names.
+        if are_numbers and is_made_up(first) and _is_unlike_the_edges(below):
+            raise _doubt(ends)
         return is_made_up(first) and not are_numbers
     words = {n: name for n, name in enumerate(first[:50]) if name and not is_number(name)}
     recurs = any(name in below.to_series(n) for n, name in words.items())
@@ -56,6 +54,24 @@ def has_header(cells: pl.DataFrame) -> bool:
     raise _doubt(ends)
 
 
+def _is_unlike_the_edges(below: pl.DataFrame) -> bool:
+    """Say whether a first row 0,1 may be the header that pandas gives to columns with no names.
+
+    Most lists of numbered nodes truly begin so, which makes it an edge unless something shows.
+    """
+    ends = below[:JUDGED_ROWS, :2].cast(pl.Float64, strict=False).to_numpy()
+    if not np.isin(ends, [0, 1, 2]).any():
+        return True
+    # A list begins with the first two nodes if it is sorted, or numbers its nodes as they come.
+    if ends[0].min() > 2 and (np.diff(ends, axis=0) < 0).any(axis=0).all():
+        return True
+    if below.width > 2 and below[:200, 2].str.contains(r"\.").all():
+        return True  # Only its weight, 2, has no decimal point.
+    pairs = np.sort(ends, axis=1)
+    is_repeated = (pairs == [0, 1]).all(axis=1).any()
+    return bool(is_repeated and len(np.unique(pairs, axis=0)) == len(pairs) > 5)
+
+
 def _doubt(ends: list[str]) -> InputError:
     cause = f"the first row, {ends[0]!r} and {ends[1]!r}, may be a header or an edge."
-    return question(cause, {"header": True}, {"header": False})
+    return yes_or_no(cause, "header")
