@@ -56,6 +56,10 @@ READ = {
     "an array of objects": (LONG.to_numpy(), NAMED),
     "a multigraph's edges": (nx.MultiGraph([(0, 1), (0, 1), (1, 2)]).edges, expected([(0, 1, 2), (1, 2, 1)])),
     "keys and data": (nx.MultiGraph(NETWORK).edges(keys=True, data=True), NAMED),
+    "a dict of neighbours": (nx.to_dict_of_lists(NETWORK), expected(weighted=False)),
+    "a dict of attributes": (nx.to_dict_of_dicts(NETWORK), NAMED),
+    "a dict of weights": (LABELLED.to_dict(), NAMED),
+    "a lazy frame": (pl.LazyFrame(LONG.to_dict("list")), NAMED),
     "networkx's value": (with_values("value"), NAMED),
     "igraph's value": (igraph.Graph.TupleList(EDGES, edge_attrs="value"), NAMED),
     "a named row index": (LONG.rename_axis("record"), NAMED),
@@ -147,6 +151,17 @@ def test_correlations_are_undirected_and_have_no_loops(precision, read):
     assert "loops=True, directed=True" in modmax.read(matrix).advice_on_mismatch()
 
 
+def test_an_arrow_table_is_a_frame():
+    table = pytest.importorskip("pyarrow").table(LONG.to_dict("list"))
+    assert shape_of(modmax.read(table)) == NAMED
+
+
+def test_a_node_with_no_neighbours_stays():
+    frame = pl.DataFrame({"node": ["a", "b", "c"], "friend": ["b", None, None]})
+    for graph in modmax.read({"a": ["b"], "b": [], "c": []}), modmax.read(frame, format="adjlist"):
+        assert (graph.nodes, graph.n_edges) == (("a", "b", "c"), 1)
+
+
 def test_counts_that_nearly_agree_stay_directed():
     assert modmax.read(np.array([[0, 10**7], [10**7 + 1, 0]])).directed
 
@@ -179,6 +194,8 @@ def test_columns_and_layouts_can_be_chosen():
         (pl.DataFrame({"a": [1.2e18, 3.0], "b": [3, 4]}), "long id that was rounded"),
         (list(nx.MultiGraph([(0, 1), (0, 1), (1, 2)]).edges), "as a multigraph's keys do"),
         (nx.Graph([(0, 1, {"value": 2, "count": 3})]), "weight='count'; or weight='value'"),
+        (LONG[["a", "b"]].add_prefix("end ").to_dict("list"), "pass a data frame"),
+        ({2020: EDGES, 2021: EDGES}, "Graph.from_layers"),
         (MATRIX - 1, "objective='signed'"),
     ],
 )

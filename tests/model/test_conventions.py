@@ -173,7 +173,7 @@ def test_hash_seed_does_not_pick_among_tied_optima():
         (["ab", "bc"], {}, "'ab' is not an edge"),
         ([(0, None)], {}, "None for a node"),
         ([([0], 1)], {}, "hashable"),
-        ({0: [1]}, {}, "cannot use dict"),
+        (7, {}, "cannot use int"),
         ("example:nope", {}, "karate"),
         (nx.Graph(BRIDGED), {"weight": "cost"}, "no edge has the attribute 'cost'"),
         (BRIDGED, {"resolution": -1}, "resolution cannot be -1"),

@@ -89,6 +89,5 @@ def _rows(text: str, separator: str | None = None) -> list[list[str]]:
 
 def _listing(edges: list[tuple[str, str, float]], listed: Iterable[str]) -> Listing:
     firsts, seconds, weights = zip(*edges, strict=True) if edges else ((), (), ())
-    nodes, sources, targets = number_ends([*firsts, *listed], [*seconds])
-    listed_edges = Edges(sources[: len(targets)], targets, np.array(weights, np.float64))
-    return Listing(nodes, listed_edges, None, Reading())
+    nodes, sources, targets = number_ends([*firsts], [*seconds], listed)
+    return Listing(nodes, Edges(sources, targets, np.array(weights, np.float64)), None, Reading())

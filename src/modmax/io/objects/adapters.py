@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -28,7 +28,12 @@ def as_graph(source: Any, /, *, expects_sides: bool = False, **reading: Any) -> 
 
 
 def _may_be_a_table(source: object) -> bool:
-    return isinstance(source, str | os.PathLike | np.ndarray) or hasattr(source, "to_numpy")
+    is_frame = hasattr(source, "to_numpy") or _becomes_a_frame(source)
+    return is_frame or isinstance(source, str | os.PathLike | np.ndarray)
+
+
+def _becomes_a_frame(source: object) -> bool:
+    return is_a(source, "polars", "LazyFrame") or is_a(source, "pyarrow", "Table")
 
 
 def _attributes(source: Any, options: ReadingOptions) -> Attributes:
@@ -79,6 +84,10 @@ def _listing(source: Any, options: ReadingOptions) -> Listing:
         source = source.rename("weight").reset_index()
     if is_a(source, "anndata", "AnnData"):
         return single_cells.from_anndata(source, options)
+    if _becomes_a_frame(source):
+        import polars
+
+        source = source.collect() if hasattr(source, "collect") else polars.DataFrame(source)
     if is_a(source, "pandas", "DataFrame") or is_a(source, "polars", "DataFrame"):
         from modmax.io.tables.frames import from_frame
 
@@ -90,6 +99,8 @@ def _listing(source: Any, options: ReadingOptions) -> Listing:
     if type(source).__module__ == "networkx.classes.reportviews":
         has_keys = bool(getattr(source, "keys", False))  # Those of a multigraph's parallel edges.
         return libraries.from_rows((e[:2] + e[2 + has_keys :] for e in source), options.weight)
+    if isinstance(source, Mapping):
+        return libraries.from_neighbours(source, options.weight)
     if isinstance(source, Sequence | Set | Iterator):
         rows = list(source)
         if options.format == "matrix" or arrays.is_nested_array(rows, options):

@@ -1,7 +1,7 @@
 """Other libraries' graphs, and lists of edges."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain, compress
 from typing import Any
@@ -107,10 +107,12 @@ def as_weights(
     return np.array(weights)
 
 
-def number_ends(firsts: list[Any], seconds: list[Any]) -> tuple[list[Hashable], Indices, Indices]:
+def number_ends(
+    firsts: list[Any], seconds: list[Any], listed: Iterable[Any] = ()
+) -> tuple[list[Hashable], Indices, Indices]:
     """Return the nodes in order, and the positions of the edges' two ends among them."""
     try:
-        names = dict.fromkeys(chain(firsts, seconds))
+        names = dict.fromkeys(chain(firsts, seconds, listed))
     except TypeError as error:
         raise InputError(f"a node must be hashable, like a number or a string: {error}") from None
     for name in names:
@@ -120,12 +122,32 @@ def number_ends(firsts: list[Any], seconds: list[Any]) -> tuple[list[Hashable], 
     return nodes, _positions(firsts, position_of), _positions(seconds, position_of)
 
 
-def from_rows(source: Iterable[Any], weight: str | None) -> Listing:
+def from_neighbours(neighbours: Mapping[Any, Any], weight: str | None) -> Listing:
+    """List {node: neighbours}, or {node: {neighbour: its weight or its attributes}}."""
+    are_lists = all(
+        isinstance(own, Collection) and type(own) is not str for own in neighbours.values()
+    )
+    rows = [
+        (node, other, own[other]) if isinstance(own, Mapping) else (node, other)
+        for node, own in (neighbours.items() if are_lists else ())
+        for other in own
+    ]
+    # The columns of a table, or the layers of a graph, would pass for a few huge stars.
+    if not any(isinstance(row[1], Hashable) and row[1] in neighbours for row in rows):
+        raise InputError(
+            "a dict is a graph if it gives each node's neighbours, and some of those are keys too. "
+            "Otherwise pass a data frame or a list of (u, v), or use Graph.from_layers."
+        )
+    return from_rows(rows, weight, neighbours)
+
+
+def from_rows(source: Iterable[Any], weight: str | None, listed: Iterable[Any] = ()) -> Listing:
+    """List edges. The nodes that are `listed` stay even if they have none."""
     rows = list(source)
     for row in rows:
         if not isinstance(row, tuple | list | np.ndarray) or len(row) not in (2, 3):
             raise InputError(f"{row!r:.60} is not an edge. Give each as (u, v) or (u, v, weight).")
-    nodes, sources, targets = number_ends([row[0] for row in rows], [row[1] for row in rows])
+    nodes, sources, targets = number_ends([r[0] for r in rows], [r[1] for r in rows], listed)
     values = [row[2] if len(row) == 3 and weight is not None else 1 for row in rows]
     reading = Reading()
     if values and isinstance(values[0], Mapping):  # As from networkx's `edges(data=True)`.

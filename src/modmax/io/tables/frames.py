@@ -26,8 +26,9 @@ def from_frame(frame: Any, options: ReadingOptions) -> Listing:
         raise InputError("a data frame needs a row for each edge, and two columns for its nodes")
     columns = _columns(frame)
     if options.format == "adjlist":
-        lists = zip(*(column.cells.to_list() for column in columns), strict=True)
-        return from_rows(((u, v) for u, *row in lists for v in row if not is_missing(v)), None)
+        firsts, *others = (column.cells.to_list() for column in columns)
+        pairs = (pair for cells in others for pair in zip(firsts, cells, strict=True))
+        return from_rows((pair for pair in pairs if not is_missing(pair[1])), None, firsts)
     if columns[0].name is None and is_bare_matrix(array := frame.to_numpy(), options):
         return listing_of_array(np.nan_to_num(array, posinf=np.inf, neginf=-np.inf), options)
     has_index, axis = len(columns) > frame.shape[1], getattr(frame.columns, "name", None)
