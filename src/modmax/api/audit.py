@@ -103,7 +103,7 @@ def audit(
     <Audit: modularity 0.1300953, GOP 0.309906, AMI 0.115, 18 misplaced>
     """
     stop = Stop(options.check_time_limit(time_limit))
-    origins = origins_of(os.fspath(partition)) if isinstance(partition, str | os.PathLike) else ()
+    origins = origins_of(partition)
     problem, partition = with_partition(graph, partition, column, **shared)
     network, objective = problem.graph, objective_of(problem)
     labels, _ = renumber(labels_of(network, partition))

@@ -112,7 +112,6 @@ def describe(
     nodes = _nodes_table(problem, labels, positive, negative)
     if isinstance(communities, Consensus):
         nodes = nodes.with_columns(stability=pl.Series(map(communities.stability.get, graph.nodes)))
-    files = (each for each in (attributes, partition) if isinstance(each, str | os.PathLike))
     return Description(
         nodes=_with_attributes(nodes, joined.columns),
         communities=_communities_table(graph, labels, positive, negative, marks),
@@ -122,7 +121,7 @@ def describe(
         unmatched_nodes=joined.unmatched_nodes,
         notes=notes,
         problem=problem,
-        origins=tuple(origin for file in files for origin in origins_of(os.fspath(file))),
+        origins=origins_of(attributes) + origins_of(partition),
     )
 
 

@@ -68,7 +68,7 @@ def load(
             _check_graph(network, record)
         if graph is None:
             _check_flat(network)
-            labels = labels_of(network, community_attributes(network._attributes))
+            labels = labels_of(network, community_attributes(network.attributes))
         else:
             labels = labels_of(network, partition_in(content, network, None, column))
         if faults := problem.constraints.broken_by(labels):
@@ -147,7 +147,7 @@ def _check_graph(graph: Graph, record: Record) -> None:
 
 
 def _check_flat(exported: Graph) -> None:
-    nodes = exported._attributes().nodes if exported._attributes else ()
+    nodes = exported.attributes().nodes
     if any({"node", "layer"} <= attributes.keys() for _, attributes in nodes):
         raise InputError("its graph has layers. Give that graph too: load(path, graph).")
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 import modmax
-from modmax.api.outcomes import origins_of
+from modmax.api.outcomes import input_files
 from modmax.model.result import Result
 from modmax.model.wording import counted, percent, quality_name, quality_text
 from modmax.runtime.errors import InputError
@@ -53,7 +53,7 @@ def plot(
             array in the order of your own graph's nodes.
     """
     if path is not None:
-        check_output(path, FIGURE_SUFFIXES, origins_of(outcome))
+        check_output(path, FIGURE_SUFFIXES, input_files(outcome))
     figure = _figure(outcome, kind, _paper(ax, uses_pyplot=False), pos)
     if path is not None:
         canvas.save(figure, path)

@@ -127,9 +127,7 @@ def report(
     if attributes is not None:  # A fault in the table must show before the long work.
         attributes_of(problem.graph, attributes, id_column, encoding)
     if path is not None:
-        is_file = isinstance(attributes, str | os.PathLike)
-        table_origins = origins_of(os.fspath(attributes)) if is_file else ()
-        check_output(path, (".html",), (*problem.graph.origins, *table_origins))
+        check_output(path, (".html",), problem.graph.origins + origins_of(attributes))
     say = progress if callable(progress) else lambda _text: None
     compared = compare(
         problem,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import modmax
 from modmax.api.json_record import as_record
-from modmax.api.outcomes import origins_of
+from modmax.api.outcomes import input_files
 from modmax.io.writing.results import Columns, memberships, write_clu, write_csv, write_xlsx
 from modmax.model.result import Result
 from modmax.runtime.errors import InputError
@@ -35,7 +35,7 @@ def write(outcome: "Outcome", path: str | os.PathLike[str], *, figure: str | Non
         path: A file that is not the graph's own. One that exists is replaced.
         figure: The kind of figure, by default the first that `plot` lists.
     """
-    target = check_output(path, PARTITION_SUFFIXES, origins_of(outcome))
+    target = check_output(path, PARTITION_SUFFIXES, input_files(outcome))
     if target.suffix.lower() in FIGURE_SUFFIXES:
         drawn: Any = outcome
         modmax.plot(drawn, target, kind=figure)
@@ -57,7 +57,7 @@ def _write_tables(outcome: "Outcome", target: Path) -> None:
     (_, first), *others = _tables(outcome).items()
     beside = {target.with_stem(f"{target.stem}-{name}"): table for name, table in others}
     for path in beside:
-        check_output(path, (), origins_of(outcome))
+        check_output(path, (), input_files(outcome))
     for path, table in {target: first, **beside}.items():
         with replacing(path) as scratch, collection_paused():
             write_csv(table, scratch)

@@ -39,7 +39,7 @@ def attributes_of(graph: Graph, given: Any, id_column: str | None, encoding: str
     if isinstance(given, list | tuple) and all(isinstance(name, str) for name in given):
         named = {name: graph.node_values(name) for name in given}
         return Joined(_as_series({n: list(map(by.get, graph.nodes)) for n, by in named.items()}))
-    fields = dict(graph._attributes().nodes) if graph._attributes else {}
+    fields = dict(graph.attributes().nodes)
     own = _by_attribute([fields.get(node, {}) for node in graph.nodes])
     if given is None:
         return Joined(_as_series(own))

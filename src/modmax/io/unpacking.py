@@ -69,8 +69,10 @@ def too_large(limit: int) -> InputError:
     )
 
 
-def origins_of(name: str) -> tuple[os.stat_result, ...]:
-    """Identify the regular file behind a path or standard input, so that no output replaces it."""
+def origins_of(name: object) -> tuple[os.stat_result, ...]:
+    """Identify any regular file behind an input, so that no output replaces it."""
+    if not isinstance(name, str | os.PathLike):
+        return ()
     try:
         status = os.fstat(sys.stdin.fileno()) if name == "-" else Path(name).expanduser().stat()
     except OSError:

@@ -209,9 +209,13 @@ class Graph:
             return [f"bipartite with {self.n_nodes - second:,} rows and {second:,} columns"]
         return []
 
+    def attributes(self) -> Attributes:
+        """Return what else the input said about its nodes and edges. Pickling drops that."""
+        return self._attributes() if self._attributes else Attributes((), ())
+
     def node_values(self, name: str) -> dict[Hashable, Any]:
         """Return a node attribute of the input, for the nodes that have it."""
-        fields = dict(self._attributes().nodes) if self._attributes else {}
+        fields = dict(self.attributes().nodes)
         values = {node: own[name] for node, own in fields.items() if own.get(name) is not None}
         if not values:
             present = sorted({str(key) for own in fields.values() for key in own})

@@ -47,7 +47,7 @@ def stacked(layers: Mapping[Hashable, Graph], reading: Reading) -> Graph:
 
 
 def _attributes(layers: Mapping[Hashable, Graph]) -> Attributes:
-    own = {name: layer._attributes() for name, layer in layers.items() if layer._attributes}
+    own = {name: layer.attributes() for name, layer in layers.items()}
     return Attributes(
         (((node, name), fields) for name, each in own.items() for node, fields in each.nodes),
         (((u, n), (v, n), fields) for n, each in own.items() for u, v, fields in each.edges),

@@ -15,8 +15,6 @@ from modmax.model.options import ProblemOptions, problem_and_reading, spelled
 from modmax.runtime.arrays import Flags, Floats, Indices, Integers
 from modmax.runtime.errors import InputError
 
-__all__ = ["Problem", "ProblemOptions", "as_problem"]
-
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class Problem:

@@ -38,8 +38,7 @@ def _becomes_a_frame(source: object) -> bool:
 
 def _attributes(source: Any, options: ReadingOptions) -> Attributes:
     """Read the source again for its attributes, which a graph leaves behind when it is pickled."""
-    gather = _converted(source, options)._attributes
-    nodes, edges = gather() if gather else ((), ())
+    nodes, edges = _converted(source, options).attributes()
     return Attributes(list(nodes), list(edges))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from modmax.model.graph import Attributes, Graph
+from modmax.model.graph import Graph
 from modmax.model.names import is_missing
 
 Column = dict[int, Any]  # By the position of the node or edge.
@@ -21,7 +21,7 @@ _TAKEN = re.compile(
 
 def original_columns(graph: Graph) -> tuple[dict[str, Column], dict[str, Column]]:
     """Return the attributes of `graph.nodes` and of `graph.edges()`."""
-    given = graph._attributes() if graph._attributes else Attributes((), ())
+    given = graph.attributes()
     position: dict[Hashable, int] = {node: index for index, node in enumerate(graph.nodes)}
     sources, targets, _ = (column.tolist() for column in graph.edges())
     edge_at = {ends: index for index, ends in enumerate(zip(sources, targets, strict=True))}

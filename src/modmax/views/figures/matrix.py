@@ -14,7 +14,7 @@ from modmax.model.result import Result
 from modmax.runtime.arrays import sum_by
 from modmax.views.figures import palette
 from modmax.views.figures.canvas import PLAIN, Paper, shown
-from modmax.views.figures.networks import sides_of, strengths
+from modmax.views.figures.networks import strengths
 
 MAX_CELLS = 500  # Along a side. In a larger matrix, a cell is the mean of several entries.
 MAX_NAMED, MAX_OUTLINED = 120, 300
@@ -47,7 +47,7 @@ class Side(NamedTuple):
 
 def matrix_figure(result: Result, title: str, paper: Paper) -> Figure:
     """In a two-mode graph, the rows are the first side and the columns the second."""
-    graph, labels, sides = result.graph, result.labels, sides_of(result.problem)
+    graph, labels, sides = result.graph, result.labels, result.problem.sides
     order = np.lexsort((-strengths(graph), labels))
     chosen = (order, order) if sides is None else (order[~sides[order]], order[sides[order]])
     numbers = np.arange(result.n_communities + 1)

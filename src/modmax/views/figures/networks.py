@@ -15,7 +15,7 @@ from modmax.model.labels import compact
 from modmax.model.problem import Problem
 from modmax.model.result import Result, by_size
 from modmax.model.wording import counted, quality_text
-from modmax.runtime.arrays import Flags, Floats, Indices, sum_by
+from modmax.runtime.arrays import Floats, Indices, sum_by
 from modmax.views.figures import palette
 from modmax.views.figures.canvas import PLAIN, Canvas, Paper, grid_of, shown
 from modmax.views.figures.labels import Labels
@@ -39,12 +39,6 @@ def strengths(graph: Graph) -> Floats:
     return np.asarray(sums / sums.max())
 
 
-def sides_of(problem: Problem) -> Flags | None:
-    """Return who is on the second side, if the input or the objective says that there are two."""
-    graph = problem.graph
-    return graph.sides if graph.is_two_mode or problem.objective == "bipartite" else None
-
-
 class Drawing:
     """One layout of a graph, or the caller's `points`, to draw with any partition."""
 
@@ -62,7 +56,7 @@ class Drawing:
         drawn = np.random.default_rng(seed).permutation(len(weights))[:MAX_EDGES]
         self._edges = edges._replace(weights=weights).select(drawn)
         self._is_negative = edges.weights[drawn] < 0
-        self._sides = sides_of(problem)
+        self._sides = problem.sides
 
     def height_for(self, width: float) -> float:
         return float(width * np.clip(self.span[1] / self.span[0], 0.45, 1.1))
@@ -72,9 +66,7 @@ class Drawing:
     ) -> np.ndarray:
         """Draw on axes about that wide. Return the nodes' radii in points."""
         (sources, targets, weights), points = self._edges, self.points
-        unit = min(
-            72 * inches * self._unit / self.span.max(), 11.0
-        )  # Points per unit of the layout.
+        unit = min(72 * inches * self._unit / self.span.max(), 11.0)  # In points, for a unit.
         sizes = 0.45 + 0.5 * np.sqrt(self.strength)
         radii = np.maximum(unit * sizes * (1.5 if len(points) > 1000 else 1), 0.55)
         colours, is_large = palette.node_colours(labels), len(sources) > MAX_VECTOR_SHAPES
@@ -163,7 +155,7 @@ def _keys(problem: Problem) -> list[Line2D]:
         Line2D([], [], label="first side", **look),
         Line2D([], [], label="second side", mfc="white", **look),
     ]
-    return [negative] * problem.graph.signed + sides * (sides_of(problem) is not None)
+    return [negative] * problem.graph.signed + sides * (problem.sides is not None)
 
 
 def legend_of(labels: np.ndarray, has_ambiguous: bool) -> list[Line2D]:

@@ -13,7 +13,6 @@ from modmax.views.figures.alluvial import alluvial_figure
 from modmax.views.figures.canvas import Paper, rendered
 from modmax.views.figures.layers import layers_figure
 from modmax.views.figures.matrix import matrix_figure
-from modmax.views.figures.networks import sides_of
 from modmax.views.pages.rendering import render
 from modmax.views.pages.report_data import page_data
 
@@ -95,8 +94,7 @@ def _images(result: Result) -> dict[str, bytes]:
     if graph.layers:
         figures = {"alluvial": alluvial_figure, "layers": layers_figure}
     elif (
-        degree >= max(DENSE_SHARE * graph.n_nodes, DENSE_DEGREE)
-        or sides_of(result.problem) is not None
+        degree >= max(DENSE_SHARE * graph.n_nodes, DENSE_DEGREE) or result.problem.sides is not None
     ):
         figures = {"matrix": matrix_figure}
     return {name: rendered(draw(result, "", Paper()), "png") for name, draw in figures.items()}

@@ -17,7 +17,7 @@ from modmax.model.result import Result
 from modmax.model.wording import node_text
 from modmax.views.figures import palette
 from modmax.views.figures.layout import layout
-from modmax.views.figures.networks import sides_of, strengths
+from modmax.views.figures.networks import strengths
 from modmax.views.pages.rendering import in_base64
 
 MAX_OPENING_NODES = 2_000  # A larger graph opens on its communities, and its lists are folded.
@@ -35,7 +35,7 @@ def page_data(
     result: Result, ambiguous: Set[Hashable], tables: Mapping[str, Columns]
 ) -> dict[str, Any]:
     """`tables` has at least "nodes", in the order of the graph's, and "communities"."""
-    graph, labels, sides = result.graph, result.labels, sides_of(result.problem)
+    graph, labels, sides = result.graph, result.labels, result.problem.sides
     points, edges = layout(graph, labels, result.seed), graph.edges()
     links = _links(edges, labels.astype(np.uint32))
     nodes, communities = tables["nodes"], tables["communities"]
