@@ -38,7 +38,7 @@ def read_matrix_market(content: Content, options: ReadingOptions) -> Listing:
         line = text.count("\n", 0, start) + 1
         n_rows, n_columns, _ = (declared_count(str(size), len(text), line) for size in sizes)
         _check_entries(text, start, layout, field)
-        entries = coo_array(mmread(io.BytesIO(data)), dtype=np.float64)
+        entries = coo_array(mmread(io.BytesIO(data), spmatrix=False), dtype=np.float64)
     except InputError:
         raise
     except (ValueError, OverflowError, RuntimeError) as error:
