@@ -19,14 +19,14 @@ True
 `result.plot()` draws it, `result.to_pandas()` is a table, and `modmax.write(result, "x.xlsx")`
 saves it. `modmax.report(graph, "report.html")` makes a page to explore.
 
-For other kinds of data, add an option:
+For other kinds of data, add an option::
 
     objective="bipartite"              plants and pollinators, or people and events
     objective="signed"                 negative weights, such as correlations
     objective="cpm", resolution=0.1    small communities in a large graph
     layer="year"                       a table of edges over time
 
-What to call next, each with its own `help`:
+What to call next, each with its own `help`::
 
     detect, consensus                  quick partitions of large graphs, and each node's stability
     optima, resolution_profile         every best partition, and the best at every resolution

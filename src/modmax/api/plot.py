@@ -35,18 +35,18 @@ def plot(
 ) -> Figure:
     """Return a matplotlib figure, and save it if given a .png, .svg or .pdf path.
 
-    | Outcome of | Kinds, the default first |
-    |---|---|
-    | `solve` | network, matrix, bound (against time) |
-    | `detect` | network, matrix, dendrogram |
-    | `optima` | network (with the ambiguous nodes marked), optima (side by side) |
-    | `resolution_profile` | profile |
-    | `compare` | methods (side by side) |
+    The kinds depend on the call that gave the outcome. The first is the default.
+
+    - `solve`: network, matrix, bound (against time)
+    - `detect`: network, matrix, dendrogram
+    - `optima`: network (with the ambiguous nodes marked), optima (side by side)
+    - `resolution_profile`: profile
+    - `compare`: methods (side by side)
 
     Args:
         outcome: What one of those calls returned.
         path: Where to save it too.
-        kind: From the table. With layers, a partition also has `layers`, its default, and
+        kind: From that list. With layers, a partition also has `layers`, its default, and
             `alluvial`.
         ax: matplotlib axes to draw on, for a figure of one panel.
         pos: For the network, each node's (x, y): a mapping, as networkx's layouts give, or an

@@ -22,13 +22,13 @@ if TYPE_CHECKING:
 def write(outcome: "Outcome", path: str | os.PathLike[str], *, figure: str | None = None) -> None:
     """Save an outcome, whole or not at all. `load` opens it again.
 
-    | Suffix | Holds |
-    |---|---|
-    | .json | Everything |
-    | .csv, .xlsx | Each node's communities, or the tables of `compare`, `describe` and the like |
-    | .clu | One partition, for Pajek |
-    | .graphml, .gexf | The graph with one partition and the input's attributes |
-    | .png, .svg, .pdf | A figure, of the `kind` in `plot` that `figure` names |
+    The path's suffix says what the file holds.
+
+    - .json: everything
+    - .csv, .xlsx: each node's communities, or the tables of `compare`, `describe` and the like
+    - .clu: one partition, for Pajek
+    - .graphml, .gexf: the graph with one partition and the input's attributes
+    - .png, .svg, .pdf: a figure, of the `kind` in `plot` that `figure` names
 
     Args:
         outcome: What any call returned.
