@@ -56,8 +56,8 @@ def shorten_docstring(_app, _kind, _name, _call, _options, lines):
         ]
 
 
-def shorten_signature(_app, kind, _name, call, _options, _signature, _returns):
-    if kind == "class" and "Args:" not in (call.__doc__ or ""):
+def shorten_signature(_app, kind, _name, call, _options, signature, _returns):
+    if kind == "class" and signature and "Args:" not in (call.__doc__ or ""):
         return "", None  # Only a call makes one.
     if kind != "function":
         return None
