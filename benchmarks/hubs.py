@@ -1,8 +1,7 @@
 """Time what must grow linearly: cnm and paris on hubs, and an audit of many components."""
 
-import time
-
 import numpy as np
+from networks import cpu_seconds
 
 import modmax
 
@@ -27,9 +26,7 @@ def triangles(count):
 
 
 def seconds(call, *arguments):
-    started = time.process_time()
-    call(*arguments, threads=1)
-    return f"{time.process_time() - started:.2f}"
+    return f"{cpu_seconds(call, *arguments, threads=1):.2f}"
 
 
 def main():

@@ -12,7 +12,6 @@ python benchmarks/meaning.py bctpy FILE_OR_FOLDER...
 import subprocess
 import sys
 import tempfile
-import time
 import tracemalloc
 from itertools import count, islice
 from pathlib import Path
@@ -20,7 +19,7 @@ from statistics import fmean
 
 import networkx
 import numpy as np
-from networks import print_header, print_row, timed
+from networks import cpu_seconds, print_header, print_row, timed
 
 import modmax
 
@@ -37,12 +36,6 @@ for (null in nullmodel(web, N = RUNS, method = "r2d")) cat(system.time(computeMo
 
 def files(names):
     return [file for n in map(Path, names) for file in (sorted(n.iterdir()) if n.is_dir() else [n])]
-
-
-def cpu_seconds(function, *arguments, **options):
-    started = time.process_time()
-    function(*arguments, **options)
-    return time.process_time() - started
 
 
 def dense(graph):

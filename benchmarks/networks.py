@@ -52,6 +52,12 @@ def timed(function, *arguments, **options):
     return function(*arguments, **options), time.perf_counter() - started
 
 
+def cpu_seconds(function, *arguments, **options):
+    started = time.process_time()
+    function(*arguments, **options)
+    return time.process_time() - started
+
+
 def in_own_process(function, *arguments):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
