@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from modmax.api.calls import public_call
+from modmax.api.partitioned import with_partition
 from modmax.certificate.claim import pack_claim
 from modmax.certificate.records import Certificate
 from modmax.exact.memory import Memory
@@ -16,6 +17,7 @@ from modmax.exact.solver import Answer, Watcher, maximise
 from modmax.model import options
 from modmax.model.labels import tidied
 from modmax.model.objective import Objective, value_of
+from modmax.model.partition import Partition, labels_of
 from modmax.model.problem import Problem, as_problem
 from modmax.model.result import Progress, Result, Status, by_size, relative_gap
 from modmax.runtime.arrays import Indices
@@ -41,6 +43,7 @@ def solve(
     gap: float = 0.0,
     engine: Literal["auto", "ip"] = "auto",
     certificate: bool = False,
+    start: Partition | None = None,
     progress: bool | Callable[[Progress], None] | None = None,
     **shared: Any,
 ) -> Result:
@@ -58,6 +61,8 @@ def solve(
         gap: Stop once the partition is proven to be within this fraction of the maximum.
         engine: "ip" solves the reference integer program with HiGHS, far more slowly.
         certificate: Keep a proof of the bound in `Result.certificate`, for `verify`.
+        start: A partition that you already have. The result is at least as good, if this one
+            meets the constraints.
         progress: True shows a bar. A function is called often, on the calling thread, with the
             state of the search.
 
@@ -70,7 +75,7 @@ def solve(
     if certificate and engine == "ip":
         raise InputError("the ip engine makes no certificate. Use the default engine.")
     settings = Settings.checked(seed, threads, time_limit)._replace(certify=bool(certificate))
-    problem, stop = as_problem(graph, **shared), settings.stop
+    (problem, start), stop = with_partition(graph, start, **shared), settings.stop
     if engine == "ip":
         refuse_constraints(problem, "the integer program")
     memory = Memory.within(options.check_memory_limit(memory_limit), problem.graph)
@@ -78,6 +83,9 @@ def solve(
     trace: list[Progress] = []
     with stop.on_interrupt():
         instance = Instance.of(problem, memory)
+        if start is not None:
+            labels = tidied(problem.constraints, instance.target, labels_of(problem.graph, start))
+            settings = settings._replace(start=labels)
         watch = watcher(instance.target, stop, progress, gap, trace)
         if engine == "ip":
             from modmax.exact.ip.program import maximise_by_ip

@@ -36,6 +36,10 @@ def solve(
     certificate: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save a proof for `modmax verify`.")
     ] = None,
+    start: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A partition that you already have.")
+    ] = None,
+    column: options.Column = None,
     figure: Annotated[
         Literal["network", "matrix", "layers", "alluvial", "bound"] | None,
         typer.Option(help="What a .png, .svg or .pdf file shows. [default: layers or network]"),
@@ -48,8 +52,8 @@ def solve(
     """
     import modmax
 
-    output.check(PARTITION_SUFFIXES, [graph], certificate)
-    problem = reading.problem(graph, goal)
+    output.check(PARTITION_SUFFIXES, [graph, start or graph], certificate)
+    problem, given = reading.with_partition(graph, goal, start, column)
     compile_ahead(run.threads)
     with live_line() as show:
         result = modmax.solve(
@@ -59,6 +63,7 @@ def solve(
             gap=gap,
             engine=engine,
             certificate=certificate is not None,
+            start=given,
             progress=lambda state: show(str(state)),
             **asdict(run),
         )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from modmax.exact.memory import Memory
 from modmax.exact.strategy import Strategy
 from modmax.model import options
+from modmax.runtime.arrays import Indices
 from modmax.runtime.stop import Stop
 
 
@@ -15,6 +16,7 @@ class Settings(NamedTuple):
     memory: Memory
     strategy: Strategy = Strategy()
     certify: bool = False
+    start: Indices | None = None  # The caller's partition, which may break the constraints.
 
     @staticmethod
     def checked(seed: object, threads: object, time_limit: object) -> "Settings":

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable
 from contextlib import closing
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from modmax.exact.presolve.instance import FINEST_STEP, Instance
 from modmax.exact.presolve.reduction import reduce
@@ -15,7 +16,7 @@ from modmax.heuristics.leiden import leiden
 from modmax.heuristics.memetic import Candidate, memetic
 from modmax.heuristics.run import Run
 from modmax.model.labels import coarsen
-from modmax.model.objective import Objective
+from modmax.model.objective import Objective, value_of
 from modmax.runtime.arrays import Indices, identity
 from modmax.runtime.errors import InfeasibleError, InputError, NoPartitionError
 from modmax.runtime.randomness import random_state
@@ -28,6 +29,7 @@ MAX_HEURISTIC_SECONDS = 300.0
 
 # Takes the best value and its bound, and says whether they are close enough.
 Watcher = Callable[[float, float], bool]
+Outcome = TypeVar("Outcome")
 
 
 class Answer(NamedTuple):
@@ -42,12 +44,21 @@ class Answer(NamedTuple):
 
 
 def first_partition(objective: Objective, settings: Settings) -> Indices:
-    """Return what `detect` does by Leiden with this seed, so that no answer is worse than that."""
+    """Return a partition as good as the caller's, and as `detect`'s by Leiden with this seed."""
     if not settings.strategy.heuristics:
-        return identity(objective.n_nodes)
+        return identity(objective.n_nodes) if settings.start is None else settings.start
+    found = _from_each_start(settings, lambda run, start: leiden(objective, run, start).labels)
+    return max(found, key=partial(value_of, objective)) if len(found) > 1 else found[0]
+
+
+def _from_each_start(
+    settings: Settings, heuristic: Callable[[Run, Indices | None], Outcome]
+) -> list[Outcome]:
+    """Run a heuristic from the caller's partition, if there is one, and from nothing."""
     stop = settings.stop.with_grace(FIRST_PARTITION_GRACE)
+    starts = [None] if settings.start is None else [settings.start, None]
     with Workers.start(settings.threads) as workers:
-        return leiden(objective, Run(random_state(settings.seed), stop, workers)).labels
+        return [heuristic(Run(random_state(settings.seed), stop, workers), each) for each in starts]
 
 
 def maximise(
@@ -116,16 +127,14 @@ def _no_partition(*, is_proven: bool) -> InputError:
 
 
 def _first(instance: Instance, settings: Settings) -> Candidate:
-    if not instance.constraints or not settings.strategy.heuristics:
+    if not (constraints := instance.constraints) or not settings.strategy.heuristics:
         return _allowed(instance, first_partition(instance.target, settings))
     from modmax.heuristics.constrained import search
 
-    stop = settings.stop.with_grace(FIRST_PARTITION_GRACE)
-    with Workers.start(settings.threads) as workers:
-        run = Run(random_state(settings.seed), stop, workers)
-        return _allowed(
-            instance, search(instance.target, instance.constraints, run, None, "leiden")
-        )
+    found = _from_each_start(
+        settings, lambda run, start: search(instance.target, constraints, run, start, "leiden")
+    )
+    return max((_allowed(instance, labels) for labels in found), key=lambda each: each.value)
 
 
 def _improved(instance: Instance, first: Candidate, settings: Settings) -> Candidate:
