@@ -28,6 +28,9 @@ class Workers:
         with ThreadPoolExecutor(threads, "modmax") as pool:
             yield Workers(threads, pool if threads > 1 else None)
 
+    def at_most(self, count: int) -> "Workers":
+        return Workers(min(self.count, count), self._pool)
+
     def can_share(self, entries: int) -> bool:
         return self.count > 1 and entries >= LEAST_SHARED_ENTRIES
 

@@ -3,14 +3,17 @@
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future
-from functools import cache
 from typing import Any, Protocol, TypeVar
 
+from modmax.exact.search.branch import WORK_PER_TASK
 from modmax.exact.settings import Settings
+from modmax.runtime.blas import one_blas_thread
 from modmax.runtime.workers import Workers
 
-# Tasks are handed out this far ahead and taken back in the same order, whatever the threads.
-MAX_RUNNING = 8
+# Tasks are handed out ahead and taken back in the same order, whatever the threads. One that is
+# handed out early may prove needless, so the window widens only as the run grows long.
+FIRST_WINDOW, WIDEST_WINDOW = 8, 256
+WORK_PER_PLACE = 32 * WORK_PER_TASK
 # Until this much is done, threads cost more than they save.
 WORK_BEFORE_THREADS = 10_000_000
 
@@ -33,12 +36,9 @@ class TaskSource(Protocol):
 Source = TypeVar("Source", bound=TaskSource)
 
 
-@cache
-def _blas() -> Any:
-    import scipy.linalg  # noqa: F401  (Its BLAS must be loaded to be found.)
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
+def window_after(work: int) -> int:
+    """Return how many tasks may be out, once this much work has been taken back."""
+    return min(FIRST_WINDOW + work // WORK_PER_PLACE, WIDEST_WINDOW)
 
 
 def run_searches(searches: Iterator[Source], settings: Settings) -> Generator[Source, None, None]:
@@ -48,13 +48,12 @@ def run_searches(searches: Iterator[Source], settings: Settings) -> Generator[So
     """
     active: deque[Source] = deque()
     running: deque[tuple[Source, SearchTask, Future[None] | None]] = deque()
-    work, threads, stop = 0, min(settings.threads, MAX_RUNNING), settings.stop
-    # BLAS threads would fight ours for the cores, and change the rounding with their number.
-    with _blas().limit(limits=1, user_api="blas"), Workers.start(threads) as workers:
+    work, stop = 0, settings.stop
+    with one_blas_thread(), Workers.start(settings.threads) as workers:
         try:
             while True:
-                while len(running) < MAX_RUNNING and not stop.due():
-                    if (pick := _next_task(searches, active)) is None:
+                while len(running) < window_after(work) and not stop.due():
+                    if (pick := next_in_turn(searches, active)) is None:
                         break
                     threaded = work > WORK_BEFORE_THREADS
                     running.append((*pick, workers.submit(pick[1].run) if threaded else None))
@@ -67,14 +66,16 @@ def run_searches(searches: Iterator[Source], settings: Settings) -> Generator[So
                     task.run(workers)
                 if not search.is_done:
                     search.finish(task)
-                    work += task.work
+                    work += min(task.work, WORK_PER_TASK)  # A few long rounds make no wide tree.
                     yield search
         except BaseException:
             stop.cancel()  # So that leaving the pool does not wait for work nobody wants.
             raise
 
 
-def _next_task(fresh: Iterator[Source], active: deque[Source]) -> tuple[Source, SearchTask] | None:
+def next_in_turn(
+    fresh: Iterator[Source], active: deque[Source]
+) -> tuple[Source, SearchTask] | None:
     if (search := next(fresh, None)) is not None:
         active.appendleft(search)
     for _ in range(len(active)):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from modmax.exact.search.incumbents import AnyPopulation
 
 WORK_PER_ROUTING = 200_000_000
+MOST_FLOW_THREADS = 16  # Each holds a load for every edge, and these are added up by one.
 
 
 class ImprovementTask(BranchTask):
@@ -71,4 +72,4 @@ class FlowTask:
 
     def run(self, workers: Workers) -> None:
         while self.work < WORK_PER_ROUTING and not self._stop.due():
-            self.work += self.routing.advance(workers)
+            self.work += self.routing.advance(workers.at_most(MOST_FLOW_THREADS))

@@ -19,6 +19,7 @@ from modmax.runtime.randomness import random_state
 # The heuristic gets this share of the work once it has long stopped improving.
 IDLE_HEURISTIC_SHARE = 0.1
 LEAST_BREEDING_WORK = 1_000_000  # So that the quickest proofs do without.
+TASKS_PER_BREEDING = 24
 # A relaxation with room for fewer terms than this is not worth starting.
 LEAST_TERMS_PER_EDGE = 50
 # A flow has no stars, so it goes on only while it promises this share of the tree's gap, or less.
@@ -99,9 +100,9 @@ class Search:
             return None
         if owed := self._work_owed_to_heuristic():
             self._is_breeding = True
-            return HeuristicTask(
-                self.part, self._population, self.best, min(owed, WORK_PER_TASK), stop
-            )
+            # It runs once for each window of tasks, so a wider one would shrink its share.
+            work = min(owed, WORK_PER_TASK * (1 + len(self._running) // TASKS_PER_BREEDING))
+            return HeuristicTask(self.part, self._population, self.best, work, stop)
         if self._is_routing:
             return None
         if self._flow_is_better():
