@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from command import EDGES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -17,7 +18,7 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md
     "page", [p for p in PAGES if "```sh" in p.read_text("utf-8")], ids=lambda p: p.name
 )
 def test_shell_examples(page, tmp_path):
-    (tmp_path / "edges.csv").write_text("a,b\nb,c\na,c\nc,d\nd,e\ne,f\nd,f\n")
+    (tmp_path / "edges.csv").write_text(EDGES)
     printed = ""
     for kind, block in re.findall(r"```(sh|text)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         if kind == "text":

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-import numpy as np
 import pytest
+from brute_force import all_partitions
 from formulas import KINDS, qualities, random_problem
 
 import modmax
@@ -12,13 +12,6 @@ from modmax.heuristics.methods import METHODS
 
 STORED = Path(__file__).parent.parent / "stored"
 EACH_KIND = pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
-
-
-def all_labels(count):
-    rows = [[0]]
-    for _ in range(count - 1):
-        rows = [[*row, label] for row in rows for label in range(max(row) + 2)]
-    return np.array(rows)
 
 
 def expected_gop(quality, best):
@@ -29,7 +22,7 @@ def expected_gop(quality, best):
 def test_audit_and_compare_agree_with_brute_force(kind, seeds):
     for seed in seeds[: 2 + len(seeds) // 10]:
         problem = random_problem(kind, seed, 7)
-        every = all_labels(problem.graph.n_nodes)
+        every = all_partitions(problem.graph.n_nodes)
         values = qualities(problem, every)
         for row in (values.argmax(), seed * 7919 % len(every)):
             audit = modmax.audit(problem, dict(zip(problem.graph.nodes, every[row], strict=True)))
@@ -88,7 +81,7 @@ def test_a_study_of_every_objective(tmp_path):
     problems = {name: random_problem(kind, 3) for name, kind in KINDS.items()}
     study = modmax.study(problems, ["leiden", "combo"], out=tmp_path)
     assert study.networks["objective"].to_list() == [kind.objective for kind in KINDS.values()]
-    best = [qualities(each, all_labels(each.graph.n_nodes)).max() for each in problems.values()]
+    best = [qualities(each, all_partitions(each.graph.n_nodes)).max() for each in problems.values()]
     assert study.networks["quality"].to_list() == pytest.approx(best)
     assert set(study.runs.filter(method="leiden")["status"]) == {"ok"}
     assert "These have one: louvain" in study.runs.filter(method="combo", network="cpm")["note"][0]
@@ -136,4 +129,4 @@ def test_a_layered_result_of_version_2_opens_whole():
     loaded = modmax.load(STORED / "years-2.json", graph)
     expected = {"objective": "cpm", "resolution": 0.5, "coupling": 0.25, "ordered": True}
     assert (loaded.problem.record(), loaded.status) == (expected, "optimal")
-    assert loaded.quality == pytest.approx(qualities(loaded.problem, all_labels(9)).max())
+    assert loaded.quality == pytest.approx(qualities(loaded.problem, all_partitions(9)).max())

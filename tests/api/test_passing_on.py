@@ -1,10 +1,8 @@
 """A problem stays whole when a result, a certificate or a table of constraints is passed on."""
 
-import subprocess
-import sys
-
 import networkx as nx
 import pytest
+from command import run
 from samples import workbook
 
 import modmax
@@ -36,7 +34,5 @@ def test_fixed_nodes_come_in_any_form(tmp_path):
 
 
 def test_a_second_table_of_constraints_is_not_dropped():
-    flags = ["example:karate", "--apart", "a.csv", "--apart", "b.csv"]
-    command = [sys.executable, "-m", "modmax", "solve", *flags]
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = run("solve", "example:karate", "--apart", "a.csv", "--apart", "b.csv")
     assert (done.returncode, "--apart takes one file" in done.stderr) == (2, True)

@@ -1,5 +1,6 @@
 """What is saved opens again, in modmax and in other programs, and names stay text."""
 
+import csv
 import pickle
 import re
 from pathlib import Path
@@ -44,6 +45,26 @@ def test_no_name_is_a_formula_in_a_workbook(tmp_path):
     with CalamineWorkbook.from_path(tmp_path / "saved.xlsx") as book:
         rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert {row[0] for row in rows[1:]} == set(NAMES)
+
+
+def test_names_stay_text_in_csv(tmp_path):
+    names = ["=1+1", "+1", "@x", "-x", " =y", "'=z", "-3", "Zoë", "a;=b", "Li, Na"]
+    modmax.write(modmax.solve([("hub", name) for name in names]), tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        written = {row["node"] for row in csv.DictReader(file)}
+    assert written == {"hub", *(f"'{name}" for name in names[:6]), *names[6:]}
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
+    def fail(_columns, path):
+        path.write_text("half")
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "out.csv").write_text("old")
+    monkeypatch.setattr("modmax.api.write.write_csv", fail)
+    with pytest.raises(modmax.InputError, match="No space left"):
+        modmax.write(modmax.solve([(0, 1)]), tmp_path / "out.csv")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
 def test_clu_follows_the_order_of_the_pajek_file(read, tmp_path):

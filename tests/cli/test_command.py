@@ -1,6 +1,5 @@
 """The command, run as users run it."""
 
-import csv
 import json
 import os
 import subprocess
@@ -151,26 +150,6 @@ def test_works_without_a_writable_cache_and_says_that_it_compiles(tmp_path):
     assert "Set MODMAX_CACHE_DIR" in done.stderr
     assert "Compiling" in done.stderr
     assert "Proven optimal" in done.stdout
-
-
-def test_names_stay_text_in_csv(tmp_path):
-    names = ["=1+1", "+1", "@x", "-x", " =y", "'=z", "-3", "Zoë", "a;=b", "Li, Na"]
-    modmax.write(modmax.solve([("hub", name) for name in names]), tmp_path / "out.csv")
-    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
-        written = {row["node"] for row in csv.DictReader(file)}
-    assert written == {"hub", *(f"'{name}" for name in names[:6]), *names[6:]}
-
-
-def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
-    def fail(_columns, path):
-        path.write_text("half")
-        raise OSError(28, "No space left on device")
-
-    (tmp_path / "out.csv").write_text("old")
-    monkeypatch.setattr("modmax.api.write.write_csv", fail)
-    with pytest.raises(modmax.InputError, match="No space left"):
-        modmax.write(modmax.solve([(0, 1)]), tmp_path / "out.csv")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
 def test_a_saved_result_brings_its_objective_to_an_audit():

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from brute_force import all_partitions, as_sets
 from sklearn.base import clone
 from sklearn.neighbors import KNeighborsTransformer
 from sklearn.pipeline import make_pipeline
@@ -151,16 +152,8 @@ def test_backend_maximises_the_cpm_of_networkx(kind, share, resolution, monkeypa
         return sum(inside) - share * resolution * sum(sizes)
 
     found = interface.leiden_communities(interface.Converted(graph), resolution=resolution, seed=0)
-    best = max(map(cpm, partitions_of(list(graph))))
+    best = max(cpm(as_sets(labels)) for labels in all_partitions(len(graph)))
     assert cpm(found) == pytest.approx(best)
-
-
-def partitions_of(nodes):
-    if not nodes:
-        yield []
-    for rest in partitions_of(nodes[1:]) if nodes else ():
-        yield [[nodes[0]], *rest]
-        yield from ([*rest[:i], [nodes[0], *rest[i]], *rest[i + 1 :]] for i in range(len(rest)))
 
 
 def test_backend_sees_a_change_to_the_parent_of_a_view(backend):
