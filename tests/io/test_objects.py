@@ -151,6 +151,17 @@ def test_correlations_are_undirected_and_have_no_loops(precision, read):
     assert "loops=True, directed=True" in modmax.read(matrix).advice_on_mismatch()
 
 
+def test_a_pivot_table_with_as_many_users_as_films():
+    table = pd.DataFrame(COUNTS[:3]).rename_axis(index="user", columns="film")
+    assert [graph.n_nodes for graph in readings_of(table)] == [6, 3]
+    assert modmax.Problem(table, objective="bipartite").graph.n_nodes == 6
+
+
+def test_one_column_of_nodes_is_enough_to_name():
+    arcs = modmax.read(LONG.assign(year=1999), source="b", directed=True)
+    assert shape_of(arcs) == expected(((v, u, w) for u, v, w in EDGES), kind=tuple)
+
+
 def test_an_arrow_table_is_a_frame():
     table = pytest.importorskip("pyarrow").table(LONG.to_dict("list"))
     assert shape_of(modmax.read(table)) == NAMED
