@@ -26,7 +26,7 @@ def pack_claim(
 ) -> bytes:
     values: dict[str, Any] = problem.record() | {
         "graph": fingerprint(problem.graph),
-        "structure": _structure(problem.graph, problem.objective),
+        "structure": structure(problem.graph, problem.objective),
         "upper bound": upper_bound,
         "passes": passes,
         "relaxed": int(relaxed),
@@ -50,7 +50,7 @@ def claimed_problem(graph: Graph, claim: Record) -> Problem:
         f"it is for another graph. {graph.advice_on_mismatch()}",
     )
     require(
-        options.get("structure") == _structure(graph, options.get("objective")),
+        options.get("structure") == structure(graph, options.get("objective")),
         "it is for the same edges with other sides or layers. Read the input with the same "
         "options layer and two_mode as for the proof.",
     )
@@ -67,7 +67,7 @@ def claimed_problem(graph: Graph, claim: Record) -> Problem:
         raise CertificateError(f"its problem is not one of this graph: {error}") from None
 
 
-def _structure(graph: Graph, objective: object) -> str | None:
+def structure(graph: Graph, objective: object) -> str | None:
     """Identify what the objective uses of a graph besides its edges, if anything."""
     if graph.layers:
         return hashlib.sha256(np.array(copies_and_layers(graph), "<u4").tobytes()).hexdigest()

@@ -17,6 +17,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from modmax.certificate.spool import Packed
 from modmax.model.graph import Graph
 from modmax.runtime.arrays import Integers
 from modmax.runtime.errors import CertificateError, InputError
@@ -158,17 +159,18 @@ def check_replaceable(target: Path) -> Path:
 class Certificate:
     """A proof of a result's upper bound, for `modmax.verify`."""
 
-    records: Sequence[bytes]
+    records: Sequence[Packed]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         with (
             replacing(check_replaceable(check_output(path))) as scratch,
             scratch.open("wb") as file,
         ):
-            file.writelines([SIGNATURE, VERSION, *self.records])
+            file.write(SIGNATURE + VERSION)
+            file.writelines(map(bytes, self.records))
 
     def open(self) -> BinaryIO:
-        return io.BytesIO(b"".join([SIGNATURE, VERSION, *self.records]))
+        return io.BytesIO(b"".join([SIGNATURE, VERSION, *map(bytes, self.records)]))
 
     def __repr__(self) -> str:
         return f"<Certificate: {sum(map(len, self.records)):,} bytes>"

@@ -18,7 +18,7 @@ MAX_TERMS = 6_000_000
 
 
 class Memory:
-    """What the searches hold: half for running tasks, half for waiting branches and proofs."""
+    """What the searches hold: half for running tasks, half for waiting branches."""
 
     def __init__(self, spare: float = DEFAULT_LIMIT - FIXED_BYTES) -> None:
         self.working = self.held = 0

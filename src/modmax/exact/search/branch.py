@@ -8,7 +8,7 @@ from modmax.exact.bounds.subproblem import Subproblem
 from modmax.exact.presolve.part import Part
 from modmax.exact.search.decisions import Decisions
 from modmax.exact.search.incumbents import polished
-from modmax.exact.search.proof import Position, ProofState, Step
+from modmax.exact.search.proof import ProofState, Step
 from modmax.exact.settings import Settings
 from modmax.heuristics.memetic import Candidate
 from modmax.heuristics.run import Run
@@ -61,11 +61,10 @@ class BranchTask(ABC):
     def __init__(self, part: Part, branch: Branch, settings: Settings, ticket: int) -> None:
         self.branches = [branch]  # After `run`: none if closed, two if split, and else one.
         self.found: list[Candidate] = []
-        self.closings: list[Step] = []
-        self.dead_ends: list[Step] = []
+        self.steps: list[Step] = []  # Of the proof, if one is wanted.
         self.whole: Subproblem | None = None  # The latest state before any pair was decided.
         self.is_full = False  # Whether the relaxation has outgrown its room.
-        self.work = self.recorded_bytes = 0
+        self.work = 0
         self._workers = ALONE
         self._part, self._settings = part, settings
         self._random = random_state(settings.seed, ticket)
@@ -91,7 +90,6 @@ class BranchTask(ABC):
         stop, self._workers = self._settings.stop, workers
         while len(self.branches) == 1 and self.work < WORK_PER_TASK and not stop.due():
             self.branches = self._round(self.branches[0])
-        self.recorded_bytes += sum(len(step.record) for step in self.closings)
 
     def _round(self, branch: Branch) -> list[Branch]:
         subproblem = branch.subproblem
@@ -100,7 +98,7 @@ class BranchTask(ABC):
         relaxation = Relaxation(self._part, subproblem)
         branches = []
         if relaxation.is_empty():
-            self.closings += [] if branch.proof is None else [branch.proof.emptied()]
+            self.steps += [] if branch.proof is None else [branch.proof.emptied()]
         elif self.prepare(relaxation):
             gap = branch.bound - self.cutoff + self._part.reach
             relaxation.improve(branch.tier, self._settings.stop, gap)
@@ -109,7 +107,7 @@ class BranchTask(ABC):
             self.offer(subproblem.cluster_of)
             if branch.proof is not None:  # With no duals, the bound is the clusters' own value.
                 here = branch.proof.position
-                self.closings.append(ProofState(here, here).closed(self._part))
+                self.steps.append(ProofState(here, here).closed(self._part))
         self.work += relaxation.work
         return branches
 
@@ -171,20 +169,18 @@ class BranchTask(ABC):
 
     def _close(self, branch: Branch) -> list[Branch]:
         if branch.proof is not None:
-            self.closings.append(branch.proof.closed(self._part, self.cutoff - branch.bound))
+            self.steps.append(branch.proof.closed(self._part, self.cutoff - branch.bound))
         return []
 
     def _decide(self, branch: Branch, bounded: Subproblem, decisions: Decisions) -> list[Branch]:
         """Apply decisions that rest on the duals of `bounded`."""
-        step = branch.proof and branch.proof.decided(self._part, bounded, *decisions)
-        self.recorded_bytes += len(step.record) if step else 0
+        if branch.proof is not None:
+            self.steps.append(branch.proof.decided(self._part, bounded, *decisions))
         children = []
         for side, subproblem in enumerate(decisions.apply(branch.subproblem)):
             if subproblem is not None:
-                proof = branch.proof and branch.proof._replace(position=Position(step, side))
+                proof = branch.proof and branch.proof.below(side)
                 children.append(branch._replace(subproblem=subproblem, proof=proof))
-        if step is not None and not children:
-            self.dead_ends.append(step)
         return children
 
     def _round_off(self, subproblem: Subproblem) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from modmax.certificate.limits import binds_parts
 from modmax.certificate.records import pack
+from modmax.certificate.spool import Packed, Spool
 from modmax.exact.presolve.part import EdgeBound, Piece, pieces
 from modmax.exact.presolve.reduction import Reduction
 from modmax.exact.search.tree import Search
@@ -42,6 +43,7 @@ class Decomposition:
 
     def searches(self, step: float, settings: Settings, warm: WarmStarts) -> Iterator[Search]:
         """Start a search for each part that needs one, when it is asked for."""
+        spool = Spool()
         for piece in pieces(self.reduction, step):
             part = piece.part
             best = Candidate.of(part.objective, compact(self._first_labels[piece.members]))
@@ -49,7 +51,7 @@ class Decomposition:
             if not part.allows(best.labels):
                 best = best._replace(value=part.floor)
             root = warm.root(self.reduction, piece, best.labels)
-            search = Search(part, root, best, settings)
+            search = Search(part, root, best, settings, spool)
             self._entries[search] = _Entry(piece, first_value, search.edge_bound.value)
             self.update(search)
             if not search.is_done:
@@ -88,7 +90,7 @@ class Decomposition:
         roots = [(entry.piece.members, search.warm_root) for search, entry in self._entries.items()]
         return WarmStarts(self.reduction, roots)
 
-    def records(self) -> Iterator[bytes]:
+    def records(self) -> Iterator[Packed]:
         """Yield a certificate's records after the first."""
         for stage in self.reduction.passes:
             yield pack({}, stage._asdict())

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from modmax.certificate.records import pack
+from modmax.certificate.spool import Spool, Spooled
 from modmax.exact.bounds.limit_rows import NO_LIMIT_ROWS, LimitRows
 from modmax.exact.bounds.relaxation import LIMIT_BITS
 from modmax.exact.bounds.rows import CYCLE, HEAVY, Rows
@@ -18,33 +18,69 @@ from modmax.runtime.arrays import Flags, bytes_in
 MOST_BITS = 58, 53  # Without and with limits, as the checker has them.
 
 
-class Position(NamedTuple):
-    """A place in the proof's tree: a step and one of its branches, or None for the root."""
-
-    after: "Step | None" = None
-    side: int = 0
+# A place in the proof's tree: the side, 0 or 1, that each step from the root takes.
+Position = bytes
 
 
-@dataclass(frozen=True, eq=False)
-class Step:
-    """A record, and where it stands."""
+class Step(NamedTuple):
+    """A record, and where it stands. It needs no other record to be read."""
 
     position: Position
+    is_closing: bool
     record: bytes
+
+
+class Proof:
+    """The steps of one search so far, on disk."""
+
+    def __init__(self, spool: Spool) -> None:
+        self._spool = spool
+        self._steps: dict[Position, tuple[bool, Spooled]] = {}
+
+    def add(self, steps: Iterable[Step]) -> None:
+        """Take steps in any order. One that closes a branch makes any other there needless."""
+        for position, is_closing, record in steps:
+            if position not in self._steps or is_closing > self._steps[position][0]:
+                self._steps[position] = is_closing, self._spool.keep(record)
+
+    def __iter__(self) -> Iterator[Step]:
+        for position, (is_closing, record) in self._steps.items():
+            yield Step(position, is_closing, bytes(record))
+
+    def records(self, unfinished: Iterable[Step]) -> Iterator[Spooled]:
+        """Yield each record before those of its branches, once these steps close what is open."""
+        steps = self._steps | {
+            step.position: (True, self._spool.keep(step.record)) for step in unfinished
+        }
+        pending = [b""]
+        while pending:
+            if (position := pending.pop()) in steps:  # A branch with no partition has no step.
+                is_closing, record = steps[position]
+                yield record
+                pending += [] if is_closing else [position + b"\1", position + b"\0"]
 
 
 class ProofState(NamedTuple):
     """Where a branch stands in the proof, and the duals that gave its bound, maybe further up."""
 
-    position: Position = Position()
-    bounded_at: Position = Position()
+    position: Position = b""
+    bounded_at: Position = b""
     rows: Rows = Rows.empty()
     block: Block | None = None
     limit_rows: LimitRows = NO_LIMIT_ROWS
+    closing: Step | None = None  # In place of the duals, if they are written down already.
 
     @property
     def nbytes(self) -> int:
-        return bytes_in(*self.rows, *(self.block or ()))
+        written = 0 if self.closing is None else len(self.closing.record)
+        return bytes_in(*self.rows, *(self.block or ())) + written
+
+    @property
+    def closes_at(self) -> Position:
+        return self.bounded_at if self.closing is None else self.closing.position
+
+    def below(self, side: int) -> "ProofState":
+        return self._replace(position=self.position + bytes([side]))
 
     def bounded_by(self, subproblem: Subproblem) -> "ProofState":
         duals = subproblem.rows, subproblem.block, subproblem.limit_rows
@@ -52,11 +88,11 @@ class ProofState(NamedTuple):
 
     def closed(self, part: Part, spare: float = 0.0) -> Step:
         """Return the closing step of a branch whose bound is `spare` lower than it need be."""
-        return Step(self.bounded_at, pack(*_duals(part, self, spare)))
+        return self.closing or Step(self.bounded_at, True, pack(*_duals(part, self, spare)))
 
     def emptied(self) -> Step:
         """Return the closing step of a branch that the limits leave no partition."""
-        return Step(self.position, pack({"empty": 1}, {}))
+        return Step(self.position, True, pack({"empty": 1}, {}))
 
     def decided(
         self, part: Part, subproblem: Subproblem, together: Flags, apart: Flags, split: Flags
@@ -66,7 +102,7 @@ class ProofState(NamedTuple):
         first, second = subproblem.pairs.first, subproblem.pairs.second
         for name, which in (("together", together), ("apart", apart), ("split", split)):
             arrays[name] = np.column_stack([first[which], second[which]])
-        return Step(self.position, pack(values, arrays))
+        return Step(self.position, False, pack(values, arrays))
 
 
 def _duals(
@@ -106,22 +142,3 @@ def _duals(
         whole = np.rint(used.multipliers * (2.0**LIMIT_BITS / total))
         arrays["limit multipliers"] = whole.astype(np.int64)
     return values, arrays
-
-
-def in_order(closings: Iterable[Step], dead_ends: Iterable[Step]) -> Iterator[bytes]:
-    """Yield the records of a tree, each before its branches. A closing hides what lies below it.
-
-    `dead_ends` are the steps whose decisions left no partition.
-    """
-    closings = list(closings)
-    step_at: dict[Position, Step] = {}
-    for leaf in [*closings, *dead_ends]:
-        step: Step | None = leaf
-        while step is not None and step_at.get(step.position) is not step:
-            step_at[step.position], step = step, step.position.after
-    step_at.update((step.position, step) for step in closings)
-    pending = [Position()]
-    while pending:
-        if (step := step_at.get(pending.pop())) is not None:
-            yield step.record
-            pending += [Position(step, 1), Position(step, 0)]

@@ -4,12 +4,13 @@ import heapq
 from collections.abc import Iterator
 from itertools import count
 
+from modmax.certificate.spool import Packed, Spool
 from modmax.exact.bounds.routing import Routed, Routing, can_route
 from modmax.exact.bounds.subproblem import Subproblem
 from modmax.exact.presolve.part import EdgeBound, Part
 from modmax.exact.search.branch import WORK_PER_TASK, Branch, BranchTask
 from modmax.exact.search.incumbents import population_of
-from modmax.exact.search.proof import ProofState, Step, in_order
+from modmax.exact.search.proof import Proof, ProofState
 from modmax.exact.search.tasks import FlowTask, HeuristicTask, ImprovementTask
 from modmax.exact.settings import Settings
 from modmax.heuristics.memetic import Candidate
@@ -29,7 +30,9 @@ FLOW_GAP_SHARE = 0.8
 class Search:
     """Hands out tasks and takes their results. Only the calling thread changes it."""
 
-    def __init__(self, part: Part, root: Subproblem, best: Candidate, settings: Settings) -> None:
+    def __init__(
+        self, part: Part, root: Subproblem, best: Candidate, settings: Settings, spool: Spool
+    ) -> None:
         self.part, self.best = part, best
         self.edge_bound = EdgeBound.of(part.objective, part.volumes)
         self.warm_root = root  # A later search of a like part can start from its rows.
@@ -38,8 +41,7 @@ class Search:
         self._heap: list[tuple[float, int, Branch]] = []
         self._dive: list[Branch] = []  # Taken first, while memory is short.
         self._running: dict[BranchTask, Branch] = {}
-        self._closings: list[Step] = []
-        self._dead_ends: list[Step] = []
+        self.proof = Proof(spool)
         run = Run(random_state(settings.seed), settings.stop)
         self._population = population_of(part, run)
         self._is_breeding = self._is_routing = False
@@ -77,7 +79,7 @@ class Search:
     def bound(self) -> float:
         return self.best.value + self.part.slack if self.is_done else self.threshold
 
-    def records(self) -> Iterator[bytes]:
+    def records(self) -> Iterator[Packed]:
         """Yield the proof of `threshold`."""
         if self._routing is not None and self._routed.bound < self._tree_bound:
             return iter(self._routing.records(self._routed))
@@ -85,13 +87,14 @@ class Search:
         branches.sort(key=lambda branch: branch.bound)
         # Branches share the duals that bounded their parent. The highest bound there covers all.
         proofs = {
-            branch.proof.bounded_at: (branch.proof, branch.bound)
+            branch.proof.closes_at: (branch.proof, branch.bound)
             for branch in branches
             if branch.proof
         }
         needed = self.threshold - self.part.guard
-        unfinished = [proof.closed(self.part, needed - bound) for proof, bound in proofs.values()]
-        return in_order([*self._closings, *unfinished], self._dead_ends)
+        return self.proof.records(
+            proof.closed(self.part, needed - bound) for proof, bound in proofs.values()
+        )
 
     def next_task(self) -> BranchTask | HeuristicTask | FlowTask | None:
         """Return a task that can start now, if there is one."""
@@ -127,8 +130,8 @@ class Search:
                 self._memory.working += branch.nbytes
                 return task
             if branch.proof is not None:
-                self._closings.append(branch.proof.closed(self.part))
-                self._memory.held += len(self._closings[-1].record)
+                spare = self.best.value + self.part.reach - branch.bound
+                self.proof.add([branch.proof.closed(self.part, spare)])
         return None
 
     def _flow_is_better(self) -> bool:
@@ -169,10 +172,8 @@ class Search:
     def _finish_task(self, task: BranchTask) -> None:
         self._improves(task.found)
         self._memory.working -= self._running.pop(task).nbytes
-        self._memory.held += task.recorded_bytes
         self._bounding_work += task.work
-        self._closings += task.closings
-        self._dead_ends += task.dead_ends
+        self.proof.add(task.steps)
         self._is_outgrown |= task.is_full
         self.warm_root = task.whole or self.warm_root
         branches = task.branches
