@@ -1,6 +1,5 @@
 """Studies give one table, however they are run, stopped or resumed."""
 
-import json
 import multiprocessing
 import os
 import signal
@@ -12,6 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 import networkx as nx
 import polars as pl
 import pytest
+from processes import dask_cluster, wait_until
 from scipy.stats import binomtest
 
 import modmax
@@ -51,13 +51,6 @@ def calls(folder):
     return [line.split() for line in path.read_text().splitlines()] if path.exists() else []
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 300
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
 def table_in(folder):
     return pl.read_csv(folder / "modmax-study" / "runs.csv").drop("seconds")
 
@@ -94,25 +87,11 @@ def test_a_killed_study_resumes_and_repeats_nothing_finished(folder, serial):
 @pytest.fixture
 def on_dask(folder):
     """Start a study that waits at its fourth network. Yield the scheduler, workers and study."""
-
-    def dask(program, *flags):
-        command = [sys.executable, "-m", f"distributed.cli.dask_{program}", "--host", "127.0.0.1"]
-        flags += ("--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", "at")
-        return subprocess.Popen([*command, *flags], cwd=folder, stderr=subprocess.DEVNULL)
-
-    cluster = [dask("scheduler", "--port", "0")]
-    try:
-        wait_until(lambda: (folder / "at").exists() and (folder / "at").read_text().endswith("}"))
-        cluster += [dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
+    with dask_cluster(folder) as (address, processes):
         (folder / "hold").touch()
-        address = json.loads((folder / "at").read_text())["address"]
-        cluster.append(start(folder, "--scheduler", address))
+        processes.append(start(folder, "--scheduler", address))
         wait_until(lambda: calls(folder)[3:])
-        yield cluster
-    finally:
-        for process in cluster:
-            process.kill()
-            process.wait()
+        yield processes
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
