@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -22,6 +23,7 @@ from modmax.model.problem import Problem, as_problem
 from modmax.model.result import Progress, Result, Status, by_size, relative_gap
 from modmax.runtime.arrays import Indices
 from modmax.runtime.errors import InputError
+from modmax.runtime.executors import check_executor
 from modmax.runtime.output import check_output, replacing
 from modmax.runtime.stop import Stop
 
@@ -44,6 +46,7 @@ def solve(
     engine: Literal["auto", "ip"] = "auto",
     certificate: bool = False,
     start: Partition | None = None,
+    executor: Executor | None = None,
     progress: bool | Callable[[Progress], None] | None = None,
     **shared: Any,
 ) -> Result:
@@ -63,6 +66,8 @@ def solve(
         certificate: Keep a proof of the bound in `Result.certificate`, for `verify`.
         start: A partition that you already have. The result is at least as good, if this one
             meets the constraints.
+        executor: Runs the subtrees of the search, such as a Dask client or a process pool. Which
+            of several tied optima you get then depends on timing.
         progress: True shows a bar. A function is called often, on the calling thread, with the
             state of the search.
 
@@ -72,14 +77,16 @@ def solve(
     gap = options.check_gap(gap)
     if engine not in ("auto", "ip"):
         raise InputError(f"engine cannot be {engine!r}: give 'auto' or 'ip'")
-    if certificate and engine == "ip":
-        raise InputError("the ip engine makes no certificate. Use the default engine.")
+    given = {"certificate": certificate or None, "executor": executor}
+    if engine == "ip" and (names := [name for name in given if given[name] is not None]):
+        raise InputError(f"the ip engine has no {names[0]}. Use the default engine.")
+    check_executor(executor)
     settings = Settings.checked(seed, threads, time_limit)._replace(certify=bool(certificate))
     (problem, start), stop = with_partition(graph, start, **shared), settings.stop
     if engine == "ip":
         refuse_constraints(problem, "the integer program")
     memory = Memory.within(options.check_memory_limit(memory_limit), problem.graph)
-    settings = settings._replace(memory=memory)
+    settings = settings._replace(memory=memory, executor=executor)
     trace: list[Progress] = []
     with stop.on_interrupt():
         instance = Instance.of(problem, memory)

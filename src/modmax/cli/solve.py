@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from modmax.cli import options
+from modmax.cli.cluster import Scheduler, executor_at
 from modmax.cli.console import deliver, live_line, note
 from modmax.cli.warmup import compile_ahead
 from modmax.cli.wording import describe_result
@@ -40,6 +41,7 @@ def solve(
         str | None, typer.Option(metavar="FILE", help="A partition that you already have.")
     ] = None,
     column: options.Column = None,
+    scheduler: Scheduler = None,
     figure: Annotated[
         Literal["network", "matrix", "layers", "alluvial", "bound"] | None,
         typer.Option(help="What a .png, .svg or .pdf file shows. [default: layers or network]"),
@@ -55,7 +57,7 @@ def solve(
     output.check(PARTITION_SUFFIXES, [graph, start or graph], certificate)
     problem, given = reading.with_partition(graph, goal, start, column)
     compile_ahead(run.threads)
-    with live_line() as show:
+    with executor_at(scheduler) as executor, live_line() as show:
         result = modmax.solve(
             problem,
             time_limit=time_limit,
@@ -64,6 +66,7 @@ def solve(
             engine=engine,
             certificate=certificate is not None,
             start=given,
+            executor=executor,
             progress=lambda state: show(str(state)),
             **asdict(run),
         )

@@ -17,6 +17,7 @@ class Settings(NamedTuple):
     strategy: Strategy = Strategy()
     certify: bool = False
     start: Indices | None = None  # The caller's partition, which may break the constraints.
+    executor: object = None  # Runs the subtrees, if the caller brings one.
 
     @staticmethod
     def checked(seed: object, threads: object, time_limit: object) -> "Settings":

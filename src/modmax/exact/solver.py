@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from modmax.exact.presolve.instance import FINEST_STEP, Instance
 from modmax.exact.presolve.reduction import reduce
 from modmax.exact.search.decomposition import Decomposition
+from modmax.exact.search.remote import run_on_executor
 from modmax.exact.search.schedule import run_searches
 from modmax.exact.search.warm import WarmStarts
 from modmax.exact.settings import Settings
@@ -95,7 +96,8 @@ def maximise(
         first = _improved(instance, first, settings)
     if not is_content():
         searches = parts.searches(instance.step, settings, warm or WarmStarts())
-        with closing(run_searches(searches, settings)) as advancing:
+        run = run_searches if settings.executor is None else run_on_executor
+        with closing(run(searches, settings)) as advancing:
             for search in advancing:
                 parts.update(search)
                 if is_content():

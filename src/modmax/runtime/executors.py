@@ -22,6 +22,15 @@ def check_executor(executor: object) -> None:
         raise InputError(f"{executor!r} is not a concurrent.futures.Executor")
 
 
+def as_executor(executor: Any) -> Any:
+    """A Dask client has futures of its own kind, and an executor with the standard ones."""
+    return executor.get_executor(pure=False) if hasattr(executor, "get_executor") else executor
+
+
+def cause_of(error: BaseException) -> str:
+    return str(error).partition("\n")[0] or type(error).__name__
+
+
 def repeated(
     search: Callable[[int], Outcome],
     numbers: range,
@@ -33,13 +42,10 @@ def repeated(
 
     A task that has begun by then is left to finish, and is not waited for.
     """
-    pool: Any = executor
-    room = MOST_SUBMITTED
+    pool, room = as_executor(executor), MOST_SUBMITTED
     if isinstance(pool, int):
         threads = pool if n_edges >= LEAST_EDGES_FOR_THREADS else 1
         pool, room = ThreadPoolExecutor(threads, "modmax"), 2 * threads
-    elif hasattr(pool, "get_executor"):  # A Dask client has futures of its own kind.
-        pool = pool.get_executor(pure=False)
     size = min(1 + EDGES_PER_TASK // n_edges, MOST_SEARCHES_PER_TASK)
     waiting = (numbers[start : start + size] for start in range(0, len(numbers), size))
     running: deque[Future[list[Outcome]]] = deque()
@@ -54,9 +60,9 @@ def repeated(
     except Exception as error:
         if isinstance(executor, int) or isinstance(error, InputError):
             raise
-        cause = str(error).partition("\n")[0] or type(error).__name__
         raise InputError(
-            f"the executor failed, or its scheduler was lost ({cause}). Try again, or without it."
+            f"the executor failed, or its scheduler was lost ({cause_of(error)}). Try again, or "
+            "without it."
         ) from error
     finally:
         for future in running:

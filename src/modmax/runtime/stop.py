@@ -24,6 +24,10 @@ class Stop:
         self._cancelled = False
         self._started = _now()
 
+    def __reduce__(self) -> tuple[type["Stop"], tuple[float]]:
+        """Another process has another clock, so a copy for it keeps just the time that is left."""
+        return Stop, (self.remaining,)
+
     @property
     def interrupted(self) -> bool:
         return self._heeds_ctrl_c and interrupts.main_call_was_interrupted()

@@ -1,4 +1,4 @@
-"""The three kinds of task that a search hands out. Each does a bounded amount of work."""
+"""The kinds of task that a search hands out. Each does a bounded amount of work."""
 
 from typing import TYPE_CHECKING
 
@@ -38,6 +38,20 @@ class ImprovementTask(BranchTask):
     def prepare(self, relaxation: Relaxation) -> bool:
         can_gain = (relaxation.gains > 0)[~relaxation.subproblem.pairs.apart].any()
         return bool(can_gain) or not self._part.allows(relaxation.subproblem.cluster_of)
+
+
+class SubtreeTask(ImprovementTask):
+    """A task for another machine. It goes depth first, so that it leaves few branches to return."""
+
+    def __init__(self, part: Part, branch: Branch, settings: Settings, ticket: int, best: float):
+        super().__init__(part, branch, settings._replace(start=None, executor=None), ticket, best)
+        self.seconds = 1.0  # After which it begins no further round.
+
+    def run(self, workers: Workers) -> None:
+        budget, self._workers = self._settings.stop.share(self.seconds), workers
+        while self.branches and not budget.due():
+            # The side that unites a pair is the smaller, so it comes first.
+            self.branches[:1] = self._round(self.branches[0])
 
 
 class HeuristicTask:

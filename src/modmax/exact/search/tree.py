@@ -11,7 +11,7 @@ from modmax.exact.presolve.part import EdgeBound, Part
 from modmax.exact.search.branch import WORK_PER_TASK, Branch, BranchTask
 from modmax.exact.search.incumbents import population_of
 from modmax.exact.search.proof import Proof, ProofState
-from modmax.exact.search.tasks import FlowTask, HeuristicTask, ImprovementTask
+from modmax.exact.search.tasks import FlowTask, HeuristicTask, ImprovementTask, SubtreeTask
 from modmax.exact.settings import Settings
 from modmax.heuristics.memetic import Candidate
 from modmax.heuristics.run import Run
@@ -125,7 +125,9 @@ class Search:
             self._memory.held -= branch.nbytes
             if branch.bound >= self.best.value + self.part.reach:
                 ticket = next(self._tickets)
-                task = ImprovementTask(self.part, branch, self._settings, ticket, self.best.value)
+                stays_here = self._settings.executor is None or branch.is_root
+                kind = ImprovementTask if stays_here else SubtreeTask
+                task = kind(self.part, branch, self._settings, ticket, self.best.value)
                 self._running[task] = branch
                 self._memory.working += branch.nbytes
                 return task
@@ -177,8 +179,9 @@ class Search:
         self._is_outgrown |= task.is_full
         self.warm_root = task.whole or self.warm_root
         branches = task.branches
-        if len(branches) == 2 and self._memory.is_short:
-            branches = [branches[1]._replace(subproblem=branches[1].subproblem.cold()), branches[0]]
+        if self._memory.is_short:  # The first is taken next, and the others may wait long.
+            waiting = [each._replace(subproblem=each.subproblem.cold()) for each in branches[1:]]
+            branches = [*reversed(waiting), *branches[:1]]
         for branch in branches:
             self._store(branch)
 
