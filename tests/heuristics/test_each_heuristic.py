@@ -305,15 +305,6 @@ def test_bad_options_are_explained(graph, options, message):
         modmax.detect(graph, **options)
 
 
-def test_annealing_helps_memetic_on_dense_signed_weights(monkeypatch):
-    monkeypatch.setattr("modmax.heuristics.memetic.MOST_PATIENCE", 8)
-    noise = np.triu(np.random.default_rng(0).normal(size=(120, 120)), 1)
-    problem = modmax.Problem(noise + noise.T, objective="correlation")
-    annealed = modmax.detect(problem, "memetic").quality
-    monkeypatch.setattr("modmax.heuristics.memetic.ANNEALED_SHARE", 0)
-    assert annealed > 1.01 * modmax.detect(problem, "memetic").quality
-
-
 def test_nodes_with_no_edge_between_them_join_when_that_gains():
     enemies = [("hub", leaf, -1) for leaf in "abcde"]
     for method in ("louvain", "leiden"):

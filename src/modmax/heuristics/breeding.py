@@ -24,10 +24,10 @@ class Breeder:
 
     def __init__(self, seed: int, stop: Stop) -> None:
         self.choices = random.Random(seed)
-        self._run = Run(np.array([seed], np.uint64), stop)
+        self.run = Run(np.array([seed], np.uint64), stop)
 
     def polished(self, objective: Objective, start: Indices | None, iterations: int = 1) -> Indices:
-        return leiden(objective, self._run, start, iterations).labels
+        return leiden(objective, self.run, start, iterations).labels
 
     def value(self, objective: Objective, labels: Indices) -> float:
         return value_of(objective, labels)
@@ -40,7 +40,7 @@ class Breeder:
         is_sparse = len(objective.indices) < SPARSE_DEGREE * objective.n_nodes
         if is_sparse and not objective.is_non_negative:
             warmth /= 2
-        return anneal(objective, labels, warmth, sweeps, self._run)
+        return anneal(objective, labels, warmth, sweeps, self.run)
 
     def fresh(self, objective: Objective) -> Indices:
         """Start at a nearby resolution, whose splits and merges the true one would not try."""

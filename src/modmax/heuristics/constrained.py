@@ -115,8 +115,8 @@ class _Breeder(Breeder):
     """Each partition that it makes is led into the limits. One that resists is thrown away."""
 
     def polished(self, objective: Objective, start: Indices | None, iterations: int = 1) -> Indices:
-        near = _unlimited_count(objective, self._run) if start is None else start
-        labels = tightened(objective, near, self._run)
+        near = _unlimited_count(objective, self.run) if start is None else start
+        labels = tightened(objective, near, self.run)
         return near if labels is None else super().polished(objective, labels, iterations)
 
     def value(self, objective: Objective, labels: Indices) -> float:
@@ -135,7 +135,7 @@ class _Breeder(Breeder):
     def cooled(self, objective: Objective, labels: Indices, warmth: float, sweeps: int) -> Indices:
         """With soft sizes, nodes can trade places between full communities."""
         softness = LEAST_SOFTNESS * (MOST_SOFTNESS / LEAST_SOFTNESS) ** self.choices.random()
-        return anneal(softened(objective, softness), labels, warmth, sweeps, self._run)
+        return anneal(softened(objective, softness), labels, warmth, sweeps, self.run)
 
 
 class _Population(Population):

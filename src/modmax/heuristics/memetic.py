@@ -1,11 +1,13 @@
 """A population of partitions that improves by recombination and mutation."""
 
 import random
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from modmax.heuristics.breeding import Breeder
+from modmax.heuristics.dense_annealing import DenseAnnealer, suits_table
 from modmax.heuristics.leiden import leiden
 from modmax.heuristics.run import Found, Run
 from modmax.model.labels import named_after_members
@@ -21,6 +23,10 @@ OUTSIDER_SHARE, MUTANT_SHARE = 0.2, 0.6
 LEAST_PATIENCE, MOST_PATIENCE = 60, 2500
 # Annealing takes more sweeps as the run goes on, up to a limit on them and on their entries.
 ANNEALED_SHARE, FIRST_SWEEPS, MOST_SWEEPS, MOST_SWEPT_ENTRIES = 0.5, 100, 1000, 100_000_000
+# Of the children of a dense graph, these shares are made by the three ways of `DenseAnnealer`.
+MELTED_SHARE, GRAFTED_SHARE, REMELTED_SHARE = 0.15, 0.45, 0.3
+DENSE_SWEEPS = 5  # For each sweep that annealing over the edges would take.
+TOURNAMENT = 4  # Members drawn, of which the best becomes a parent.
 
 
 class Candidate(NamedTuple):
@@ -68,6 +74,7 @@ class Population:
         self._seeds = random.Random(int(run.random[0]))
         self._polishing_pays = True
         self._anneals = objective.bare() is not objective or not objective.is_non_negative
+        self._dense: DenseAnnealer | None = None
 
     @property
     def best(self) -> Candidate:
@@ -95,14 +102,22 @@ class Population:
             ]
             self._polishing_pays = self.best.value > before.value + 2e-4 * self.objective.total
             return
+        if self.births == 0 and self._anneals and suits_table(self.objective, self.best.labels):
+            self._dense = DenseAnnealer.of(self.objective)
         # Children of a small graph spend most of their time in Python, where threads only queue.
-        is_large = workers.can_share(4 * len(self.objective.indices))
+        is_large = workers.can_share((16 if self._dense else 4) * len(self.objective.indices))
         # A small graph may have too few good partitions to fill the places.
         vacancies = self._places - len(self._members)
         n_newcomers = BROOD if len(self._members) < 2 else min(vacancies, BROOD // 2)
         tickets = [(self._seeds.getrandbits(64), n < n_newcomers) for n in range(BROOD)]
-        for child in (workers if is_large else ALONE).map(self._breed, tickets):
-            self.admit(child)
+        children = (workers if is_large else ALONE).map(self._breed, tickets)
+        for number, child in enumerate(children):
+            if self._dense is None:
+                self.admit(child)
+            elif number < n_newcomers and len(self._members) < self._places:
+                self._members.append(child)
+            else:
+                self._challenge(child)
         self.births += BROOD
 
     def _breed(self, ticket: tuple[int, bool]) -> Candidate:
@@ -115,7 +130,9 @@ class Population:
 
     def _child(self, breeder: Breeder, is_newcomer: bool) -> Indices:
         objective = self.objective
-        if self._anneals and breeder.choices.random() < ANNEALED_SHARE:
+        if (annealed := self._dense_child(breeder, is_newcomer)) is not None:
+            return breeder.polished(objective, annealed)
+        if self._anneals and not self._dense and breeder.choices.random() < ANNEALED_SHARE:
             parent = breeder.choices.choice(self._members)
             return breeder.annealed(objective, parent.labels, self._sweeps)
         if is_newcomer:
@@ -131,6 +148,21 @@ class Population:
             child = breeder.recombined(objective, better.labels, worse.labels)
         return breeder.polished(objective, child)
 
+    def _dense_child(self, breeder: Breeder, is_newcomer: bool) -> Indices | None:
+        if self._dense is None:
+            return None
+        kind, sweeps = breeder.choices.random(), DENSE_SWEEPS * self._sweeps
+        if is_newcomer or kind < MELTED_SHARE:
+            return self._dense.melted(sweeps, breeder.run)
+        rivals = breeder.choices.choices(self._members, k=TOURNAMENT)
+        parent = max(rivals, key=lambda rival: rival.value).labels
+        if kind < MELTED_SHARE + GRAFTED_SHARE:
+            donor = breeder.choices.choice(self._members).labels
+            return self._dense.grafted(parent, donor, sweeps, breeder.run)
+        if kind < MELTED_SHARE + GRAFTED_SHARE + REMELTED_SHARE:
+            return self._dense.remelted(parent, sweeps, breeder.run)
+        return None
+
     def admit(self, child: Candidate) -> None:
         """With no room, replace the worse member most like the child, to keep the variety."""
         members = self._members
@@ -140,8 +172,19 @@ class Population:
         if len(members) < self._places:
             members.append(child)
         elif worse := [index for index, member in enumerate(members) if member.value < child.value]:
-            closest = min(worse, key=lambda index: _distance(members[index].labels, child.labels))
-            members[closest] = child
+            members[self._closest(child, worse)] = child
+
+    def _challenge(self, child: Candidate) -> None:
+        """Replace the member most like the child, unless that is better.
+
+        Annealing makes many near copies of a good parent, which would crowd out the others.
+        """
+        closest = self._closest(child, range(len(self._members)))
+        if child.value >= self._members[closest].value:
+            self._members[closest] = child
+
+    def _closest(self, child: Candidate, indices: Iterable[int]) -> int:
+        return min(indices, key=lambda index: _distance(self._members[index].labels, child.labels))
 
 
 def _distance(one: Indices, other: Indices) -> int:
