@@ -18,8 +18,12 @@ import modmax
 from modmax.exact.ip import highs
 from modmax.exact.ip import program as ip
 from modmax.exact.memory import Memory
-from modmax.exact.presolve.instance import Instance, grid_step
+from modmax.exact.presolve.instance import Instance
+from modmax.exact.presolve.part import pieces
+from modmax.exact.presolve.reduction import reduce
+from modmax.exact.search.decomposition import Decomposition
 from modmax.exact.settings import Settings
+from modmax.exact.solver import Answer, first_partition
 from modmax.runtime.stop import Stop
 
 
@@ -27,11 +31,18 @@ def run_ip(graph, resolution, pipe):
     """The reference program on HiGHS. Finding its separators is not timed."""
     modmax.solve("example:karate", engine="ip")  # Loads the kernels.
     instance = Instance.of(modmax.Problem(graph, resolution=resolution), Memory())
-    program = ip.build_program(instance, Stop())
-    start, objective = ip.fallback(instance, Settings.checked(0, 1, None)), instance.target
+    first = first_partition(instance.target, Settings.checked(0, 1, None))
+    parts = Decomposition(instance, reduce(instance, Stop(), merge=False), first)
+    programs = [
+        (piece, ip.build_program(piece.part.objective, Stop()))
+        for piece in pieces(instance, parts.reduction)
+    ]
     pipe.send("started")
-    answer = ip.solve_program(instance, program, start, lambda *_: False, highs.run_here)
-    return objective.quality(answer.value) if answer.is_proven(objective) else None
+    for piece, program in programs:
+        parts.add(piece, search := ip.ProgramSearch(piece.part, parts.first_of(piece)))
+        search.run(program, lambda: False, highs.run_here)
+    answer = Answer.of(parts)
+    return None if answer.excess is None else float(instance.quality(answer.labels))
 
 
 def run_igraph(graph, resolution, pipe):
@@ -52,7 +63,8 @@ def run_scip(graph, resolution, pipe):
         modmax.export_ip(graph, f"{folder}/program.mps", resolution=resolution)
         model.readProblem(f"{folder}/program.mps")
     # Like HiGHS, it may stop within one step of the grid.
-    model.setParam("limits/absgap", 0.85 * grid_step(modmax.Problem(graph, resolution=resolution)))
+    step = Instance.of(modmax.Problem(graph, resolution=resolution), Memory()).step
+    model.setParam("limits/absgap", 0.85 * step)
     pipe.send("started")
     model.optimize()
     return model.getObjVal()

@@ -72,7 +72,8 @@ def first_with(contents, name):
 
 
 def lower_the_bound(contents):
-    contents[0][0]["upper bound"] -= 1e-6
+    del contents[0][0]["tolerance"]
+    contents[0][0]["upper bound"] = 0.01
 
 
 def lower_the_threshold(contents):

@@ -64,8 +64,9 @@ def check_strategy(strategy, seed):
 
     answer, _ = maximise(instance, Settings(seed, 1, Stop(), Memory(), strategy), watch)
     modularity = quality(value_of(instance.target, answer.labels))
-    assert modularity == pytest.approx(quality(answer.value), abs=ROUNDING), seed
-    assert maximum - ROUNDING < quality(answer.bound) < modularity + 1e-9, seed
+    highest = modularity + answer.excess / instance.target.divisor
+    assert maximum - ROUNDING < min(highest, quality(answer.bound)), seed
+    assert max(highest, quality(answer.bound)) < modularity + 1e-9, seed
 
 
 @pytest.mark.parametrize("name", STRATEGIES)
@@ -101,10 +102,11 @@ def test_every_round_bounds_every_partition_of_its_subproblem(tier, seeds):
         problem, rng = random_problem(kind, seed), np.random.default_rng(seed)
         instance = Instance.of(problem, Memory())
         objective, partitions = instance.objective, all_partitions(problem.graph.n_nodes)
-        part = Part.of(objective, instance.volumes, 200)
+        part = Part.of(objective, instance.volumes, 200, objective.total, objective.total)
         subproblem = Subproblem.whole(part)
         subproblem = subproblem.with_block() if tier == Tier.SEMIDEFINITE else subproblem
-        values = (qualities(problem, partitions) - objective.quality(0)) * objective.divisor
+        values = qualities(problem, partitions) * objective.divisor
+        values -= values[-1]  # That of singletons.
         for _ in range(5):
             relaxation = Relaxation(part, subproblem)
             relaxation.improve(tier, Stop())

@@ -14,7 +14,7 @@ from solver_stages import STRATEGIES
 import modmax
 from modmax.exact.memory import Memory
 from modmax.exact.presolve import part
-from modmax.exact.presolve.instance import grid_step
+from modmax.exact.presolve.instance import Instance
 from modmax.exact.strategy import Strategy
 from modmax.model import coupling
 
@@ -80,14 +80,15 @@ def test_the_profile(cases):
             for end in (piece.exact_low, piece.exact_high):
                 assert maximum(end) - oracle.quality(piece.labels, end) <= 1e-9 * oracle.scale, seed
             assert piece.quality == float(oracle.quality(piece.labels, piece.resolution)), seed
-        if grid_step(modmax.Problem(problem, resolution=1)) > 1e-6:  # Then nothing is that close.
+        step = Instance.of(modmax.Problem(problem, resolution=1), Memory()).step
+        if step > 1e-6:  # Then the oracle's floats tell all lines apart.
             assert [(p.exact_low, p.exact_high) for p in pieces] == list(pairwise(corners)), seed
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_all_qualities_lie_on_the_grid(cases):
     for seed, problem, oracle in cases:
-        if step := grid_step(problem):
+        if (step := Instance.of(problem, Memory()).step) > 1e-9:
             one, other = random.Random(seed).choices(oracle.partitions, k=2)
             steps = float(oracle.quality(one) - oracle.quality(other)) / oracle.scale / step
             assert steps == pytest.approx(round(steps), abs=1e-5), seed

@@ -130,6 +130,26 @@ def as_sets(labels):
     return frozenset(frozenset(np.flatnonzero(labels == label).tolist()) for label in set(labels))
 
 
+def connected(problem, adjacent, partitions):
+    """Keep the partitions that `optima` counts. `adjacent` flags the edges and the couplings."""
+    graph, edges = problem.graph, problem.graph.edges()
+    if problem.objective.startswith("signed"):
+        negative = np.zeros(adjacent.shape, bool)
+        negative[edges.sources, edges.targets] = edges.weights < 0
+        negative |= negative.T & (not graph.directed)
+        layer = np.array([node[1] if graph.layers else 0 for node in graph.nodes])
+        adjacent |= np.outer(negative.any(axis=1), negative.any(axis=0)) & (layer[:, None] == layer)
+    given = problem.record()
+    for group in [*given.get("together", []), *given.get("fixed", [])]:
+        adjacent[np.ix_(group, group)] = True
+    adjacent |= bool(given.keys() & {"n_communities", "max_communities", "min_size"})
+    together = partitions[:, :, None] == partitions[:, None, :]
+    reached = together & (adjacent | adjacent.T | np.eye(graph.n_nodes, dtype=bool))
+    for _ in range(4):
+        reached = reached @ reached
+    return partitions[(reached == together).all(axis=(1, 2))]
+
+
 class Oracle:
     """Every partition's quality under a problem: floats to sift them, and fractions to decide."""
 
@@ -173,26 +193,8 @@ class Oracle:
 
     def optima(self, within):
         """Return the quality of each wanted partition with connected communities."""
-        graph, edges = self.problem.graph, self.problem.graph.edges()
-        adjacent = self._inside != 0  # The couplings, and the edges.
-        if self.problem.objective.startswith("signed"):
-            negative = np.zeros(adjacent.shape, bool)
-            negative[edges.sources, edges.targets] = edges.weights < 0
-            negative |= negative.T & (not graph.directed)
-            layer = np.array([node[1] if graph.layers else 0 for node in graph.nodes])
-            adjacent |= np.outer(negative.any(axis=1), negative.any(axis=0)) & (
-                layer[:, None] == layer
-            )
-        given = self.problem.record()
-        for group in [*given.get("together", []), *given.get("fixed", [])]:
-            adjacent[np.ix_(group, group)] = True
-        adjacent |= bool(given.keys() & {"n_communities", "max_communities", "min_size"})
-        near = self._near(within)
-        together = near[:, :, None] == near[:, None, :]
-        reached = together & (adjacent | adjacent.T | np.eye(graph.n_nodes, dtype=bool))
-        for _ in range(4):
-            reached = reached @ reached
-        exact = {as_sets(p): self.quality(p) for p in near[(reached == together).all(axis=(1, 2))]}
+        near = connected(self.problem, self._inside != 0, self._near(within))
+        exact = {as_sets(labels): self.quality(labels) for labels in near}
         least = max(exact.values()) - Fraction(str(within))
         return {partition: quality for partition, quality in exact.items() if quality >= least}
 

@@ -24,6 +24,7 @@ def check_mutants(oracle, certificate, count, rng):
     outcomes, maximum = Counter(), float(oracle.maximum)
     for attempt in range(count):
         contents, is_lie = opened(certificate), False
+        contents[0][0].pop("tolerance", None)
         contents[0][0]["upper bound"] = 1e9  # So that the checker returns whatever it believes.
         for values, _ in contents:
             if "threshold" in values and attempt % 2:

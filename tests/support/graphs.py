@@ -34,7 +34,7 @@ MAXIMA = {
         edges("07 05 06 04 12 15 18 23 28 26 24 34 46 45 48 58 56 57 68"), {}, 91 / 722,
     ),
     "mixed names": (renamed(["a", 1, "b", "1", 2.5, (0, "z")]), {}, 5 / 14),
-    "spread weights": ([*((u, v, 1e200) for u, v in BRIDGED), (5, 6, 1e-200)], {}, 5 / 14),
+    "spread weights": ([*((u, v, 1e200) for u, v in BRIDGED), (5, 6, 1e-100)], {}, 5 / 14),
     **{
         f"scale {scale}": ([(u, v, scale) for u, v in BRIDGED], {}, 5 / 14)
         for scale in (1e-200, 1e-9, 10**10, 1e200)

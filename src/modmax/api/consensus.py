@@ -19,6 +19,7 @@ from modmax.model.labels import common_pieces
 from modmax.model.objective import Objective, value_of
 from modmax.model.problem import as_problem
 from modmax.model.result import Consensus, by_size
+from modmax.model.scoring import quality_of
 from modmax.runtime.arrays import Indices
 from modmax.runtime.errors import InputError
 from modmax.runtime.executors import check_executor, repeated
@@ -90,7 +91,7 @@ def consensus(
     return Consensus(
         problem=problem,
         labels=by_size(labels),
-        quality=objective.quality(value_of(objective, labels)),
+        quality=quality_of(problem, objective, labels),
         upper_bound=None,
         status="interrupted" if stop.interrupted else "heuristic",
         method="consensus",

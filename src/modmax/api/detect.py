@@ -14,11 +14,12 @@ from modmax.model import options
 from modmax.model.builders import objective_of
 from modmax.model.dendrogram import Dendrogram
 from modmax.model.labels import tidied
-from modmax.model.objective import Objective, undirected, value_of
+from modmax.model.objective import Objective, undirected
 from modmax.model.options import CONSTRAINT_NAMES
 from modmax.model.partition import Partition, labels_of
 from modmax.model.problem import Problem, as_problem
 from modmax.model.result import Result, by_size
+from modmax.model.scoring import quality_of
 from modmax.runtime.arrays import identity
 from modmax.runtime.errors import InputError, NoPartitionError
 from modmax.runtime.randomness import random_state
@@ -107,7 +108,7 @@ def detect(
     result = Result(
         problem=problem,
         labels=by_size(labels),
-        quality=objective.quality(value_of(objective, labels)),
+        quality=quality_of(problem, objective, labels),
         upper_bound=None,
         status="interrupted" if stop.interrupted else "heuristic",
         method=chosen.name,

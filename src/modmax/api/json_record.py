@@ -73,7 +73,9 @@ def _problem_fields(problem: Problem) -> Record:
 
 def _scores(result: Result) -> Record:
     has_disagreement = result.disagreement is not None
-    return _picked(result, "quality modularity upper_bound" + " disagreement" * has_disagreement)
+    return _picked(
+        result, "quality modularity upper_bound tolerance" + " disagreement" * has_disagreement
+    )
 
 
 def _picked(source: object, names: str) -> Record:

@@ -1,11 +1,13 @@
 """Opening a saved result again."""
 
+import math
 import os
 from dataclasses import fields, replace
 from types import SimpleNamespace
 from typing import Any, get_args
 
 from modmax.api.calls import public_call
+from modmax.certificate.objectives import ExactObjective
 from modmax.certificate.records import fingerprint
 from modmax.io.files import format_of
 from modmax.io.objects.adapters import as_graph
@@ -24,11 +26,13 @@ from modmax.model.options import problem_and_reading, spelled
 from modmax.model.partition import Partition, labels_of
 from modmax.model.problem import Problem, as_problem
 from modmax.model.result import Consensus, Result, Status, by_size
+from modmax.model.rounding import as_decimal
 from modmax.runtime.errors import InputError
 
 Record = dict[str, Any]
 
 _PARTITIONS = ("communities", "closest", "cores", "disconnected_communities")
+OLD_TOLERANCE = 1e-9
 _NOT_OURS = "it is not a result that modmax saved"
 
 
@@ -118,6 +122,9 @@ def _opened(record: Record) -> Saved:
         opened["objective"] = "modularity"
     if "modularity" in record and "quality" not in record:
         opened["quality"] = record["modularity"]
+    if "upper_bound" in record and "tolerance" not in record:
+        is_optimal = record.get("status") == "optimal" or record.get("optimal") is True
+        opened["tolerance"] = OLD_TOLERANCE if is_optimal else None
     for key in record.keys() & _PARTITIONS:
         opened[key] = _as_sets(record[key])
     if "communities" in record:
@@ -170,7 +177,22 @@ def _restored(scored: Result, record: Record) -> Result:
     if not error <= 1e-9 * max(1, abs(scored.quality)):
         raise _another(scored.graph)
     restored = replace(scored, upper_bound=bound, notes=notes, **saved)
+    if restored.status == "optimal":
+        restored = _with_tolerance(restored, record)
     return _with_stability(restored, record) if "stability" in record else restored
+
+
+def _with_tolerance(result: Result, record: Record) -> Result:
+    """Version 1 called a partition optimal if none was better by `OLD_TOLERANCE`."""
+    if "tolerance" in record:
+        tolerance = record["tolerance"]
+        if type(tolerance) not in (int, float) or not 0 <= tolerance < math.inf:
+            raise InputError(_NOT_OURS)
+        quality = float(record.get("quality") or result.quality)  # That one is exact.
+        return replace(result, quality=quality, tolerance=float(tolerance))
+    exact = ExactObjective.of(result.problem)
+    is_on_grid = exact.step(as_decimal(result.resolution)) > 2 * OLD_TOLERANCE * exact.scale
+    return replace(result, tolerance=0.0 if is_on_grid else OLD_TOLERANCE * float(exact.scale))
 
 
 def _with_stability(result: Result, record: Record) -> Consensus:

@@ -11,8 +11,13 @@ import numpy as np
 from modmax.analysis.measures import Reference
 from modmax.api.calls import public_call
 from modmax.api.solve import result_of, watcher
-from modmax.certificate.objectives import as_decimal
-from modmax.exact.optima.alternatives import Alternatives, find_alternatives
+from modmax.exact.claim import Claim
+from modmax.exact.optima.alternatives import (
+    Alternatives,
+    Choices,
+    find_alternatives,
+    with_first_choices,
+)
 from modmax.exact.optima.combinations import Combination, best_combinations, count_combinations
 from modmax.exact.presolve.instance import Instance
 from modmax.exact.settings import Settings
@@ -22,8 +27,10 @@ from modmax.model.graph import Graph
 from modmax.model.labels import compact, named_after_members, renumber
 from modmax.model.problem import Problem, as_problem
 from modmax.model.result import Progress, Result, Status, by_size, communities_of
-from modmax.model.wording import counted
+from modmax.model.rounding import as_decimal
+from modmax.model.wording import counted, tolerance_text
 from modmax.runtime.arrays import Indices
+from modmax.runtime.stop import Stop
 
 Communities = list[set[Hashable]]
 
@@ -36,9 +43,7 @@ class Partitions(Sequence[Communities]):
     ) -> None:
         self.parts = parts
         self._graph, self._listed = graph, listed
-        self._best = named_after_members(base)
-        for part in parts:
-            self._best[part.nodes] = part.nodes[named_after_members(part.labels[0])]
+        self._best = with_first_choices(base, parts)
 
     def labels(self, index: int) -> Indices:
         """Return a partition as the community number of each of `Graph.nodes`."""
@@ -83,13 +88,13 @@ class _Labels(Sequence[Indices]):
 class Optima:
     """The partitions with connected communities whose quality is within `within` of the best."""
 
-    best: Result  # What `solve` returns.
+    best: Result  # What `solve` returns, unless an exact comparison has improved on that.
     within: float
     partitions: Partitions
     qualities: list[float]  # Of each of `partitions`.
     count: int  # How many there are, listed or not. At least this many unless `count_is_exact`.
     count_is_exact: bool
-    status: Status  # "optimal" unless the clock or Ctrl-C ended the search.
+    status: Status  # "optimal" unless the search was cut short.
     seconds: float
 
     @property
@@ -176,6 +181,7 @@ class Optima:
     def __repr__(self) -> str:
         listed = "complete" if self.complete else f"{len(self.partitions):,} listed"
         score = f"{self.problem.definition.title} {self.quality:.7f}"
+        score += tolerance_text(self.best.tolerance)
         return f"<Optima: {score}, count {self.describe_count()}, {listed}>"
 
 
@@ -216,26 +222,45 @@ def optima(
         instance = Instance.of(problem, settings.memory)
         answer, solved = maximise(instance, settings, watcher(instance.target, stop, progress))
         best = result_of(problem, instance, answer, settings)
-        parts: list[Alternatives] = []
-        is_whole = False
-        if can_list := best.status == "optimal" and not instance.is_relaxed:
-            parts, is_whole = find_alternatives(
-                problem, instance, solved, within, limit + 1, settings
-            )
-    losses = [part.losses for part in parts]
-    count, is_counted = count_combinations(losses, as_decimal(within))
-    listed = best_combinations(losses, as_decimal(within), limit)
-    status: Status = "optimal"
-    if not can_list or (not is_whole and stop.due()):
-        status = "time_limit" if stop.due() else "memory_limit"
-        status = "interrupted" if stop.interrupted else status
+        choices = Choices([], as_decimal(within))
+        if answer.excess is not None and not instance.is_relaxed:
+            choices = find_alternatives(solved, choices.budget, limit + 1, settings)
+    losses = [part.losses for part in choices.parts]
+    count, is_counted = count_combinations(losses, choices.budget)
+    listed = best_combinations(losses, choices.budget, limit)
+    partitions = Partitions(problem.graph, best.labels.astype(np.uint32), choices.parts, listed)
+    qualities = [best.quality]
+    if choices.excess is not None:
+        highest = instance.quality(first := partitions.labels(0))
+        qualities = [float(highest - combination.loss) for combination in listed]
+        if answer.excess:
+            best = _settled(best, instance, first, choices.excess)
     return Optima(
         best=best,
         within=within,
-        partitions=Partitions(problem.graph, best.labels.astype(np.uint32), parts, listed),
-        qualities=[best.quality - float(combination.loss) for combination in listed],
+        partitions=partitions,
+        qualities=qualities,
         count=count,
-        count_is_exact=is_whole and is_counted,
-        status=status,
+        count_is_exact=choices.is_whole and is_counted,
+        status=_status(choices, count > limit, stop),
         seconds=stop.elapsed,
     )
+
+
+def _settled(best: Result, instance: Instance, first: Indices, excess: float) -> Result:
+    """Improve a result by what comparing its near ties has shown."""
+    if instance.quality(first) > instance.quality(best.labels.astype(np.uint32)):
+        best = replace(best, labels=by_size(first))
+    claim = Claim.of(instance, first, excess)
+    status = best.status if claim.tolerance is None else "optimal"
+    return replace(best, status=status, **claim._asdict())
+
+
+def _status(choices: Choices, has_enough: bool, stop: Stop) -> Status:
+    if choices.is_whole:
+        return "optimal"
+    if stop.due():
+        return "interrupted" if stop.interrupted else "time_limit"
+    if choices.excess is None:
+        return "memory_limit"
+    return "optimal" if has_enough else "precision_limit"

@@ -1,18 +1,19 @@
 """The optimal partition at every resolution of an interval."""
 
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise
 from typing import Any
 
 from modmax.api.calls import public_call
-from modmax.certificate.objectives import Line, as_decimal
-from modmax.exact.profile.envelope import Corner, Envelope
+from modmax.certificate.objectives import Line
+from modmax.exact.profile.envelope import Envelope
 from modmax.exact.settings import Settings
 from modmax.model import options
 from modmax.model.problem import Problem, as_problem
 from modmax.model.result import Result, Status, by_size
+from modmax.model.rounding import as_decimal, digits_up, rounded_up
 from modmax.model.wording import counted
 from modmax.runtime.errors import InputError
 
@@ -26,7 +27,7 @@ class ProfilePiece(Result):
 
     exact_low: Fraction
     exact_high: Fraction
-    proven: bool  # Whether it is optimal throughout.
+    proven: bool  # Whether it is optimal throughout, with no tolerance.
     line: Line
 
     @property
@@ -94,12 +95,11 @@ def resolution_profile(
             envelope.prove_one()
             if callable(progress):
                 progress(len(envelope.corners) - len(envelope.unproven()), len(envelope.corners))
-    spans = zip(envelope.lines, pairwise(envelope.corners), strict=True)
-    profile = Profile(_piece(problem, line, *corners, settings) for line, corners in spans)
+    profile = Profile(_piece(problem, envelope, n, settings) for n in range(len(envelope.lines)))
     profile.status = "optimal"
-    if envelope.unproven():
-        ran_out: Status = "time_limit" if envelope.to_prove() else "memory_limit"
-        profile.status = "interrupted" if stop.interrupted else ran_out
+    if unproven := envelope.unproven():
+        obstacle = None if envelope.to_prove() else unproven[0].obstacle
+        profile.status = "interrupted" if stop.interrupted else obstacle or "time_limit"
     return profile
 
 
@@ -115,17 +115,24 @@ def _with_a_resolution(graph: object, shared: dict[str, Any]) -> Problem:
     return problem
 
 
-def _piece(
-    problem: Problem, line: Line, start: Corner, end: Corner, settings: Settings
-) -> ProfilePiece:
-    middle = float((start.resolution + end.resolution) / 2)
-    quality, proven = float(line.at(as_decimal(middle))), start.is_proven and end.is_proven
+def _piece(problem: Problem, envelope: Envelope, index: int, settings: Settings) -> ProfilePiece:
+    line, corners = envelope.lines[index], envelope.corners
+    start, end = corners[index : index + 2]
+    middle = as_decimal(float((start.resolution + end.resolution) / 2))
+    quality, proven = line.at(middle), start.is_proven and end.is_proven
+    # A piece can be so narrow that the float nearest to its middle lies in another.
+    holder = index
+    if not start.resolution <= middle <= end.resolution:
+        holder = bisect_right(corners, middle, 1, len(corners) - 1, key=lambda c: c.resolution) - 1
+    maximum = envelope.lines[holder].at(middle)
+    is_optimal = proven and corners[holder].is_proven and corners[holder + 1].is_proven
     return ProfilePiece(
-        problem=Problem(problem, resolution=middle),
+        problem=Problem(problem, resolution=float(middle)),
         labels=by_size(end.sides[0]),
-        quality=quality,
-        upper_bound=quality + max(start.slack, end.slack) if proven else None,
-        status="optimal" if proven else "heuristic",
+        quality=float(quality),
+        upper_bound=rounded_up(maximum) if is_optimal else None,
+        tolerance=digits_up(rounded_up(maximum - quality), 2) if is_optimal else None,
+        status="optimal" if is_optimal else "heuristic",
         method="exact" if proven else "leiden",
         seed=settings.seed,
         seconds=settings.stop.elapsed,

@@ -10,6 +10,7 @@ from modmax.api.calls import public_call
 from modmax.api.partitioned import with_partition
 from modmax.certificate.claim import pack_claim
 from modmax.certificate.records import Certificate
+from modmax.exact.claim import Claim
 from modmax.exact.memory import Memory
 from modmax.exact.presolve.instance import Instance
 from modmax.exact.search.decomposition import Decomposition
@@ -17,10 +18,11 @@ from modmax.exact.settings import Settings
 from modmax.exact.solver import Answer, Watcher, maximise
 from modmax.model import options
 from modmax.model.labels import tidied
-from modmax.model.objective import Objective, value_of
+from modmax.model.objective import Objective
 from modmax.model.partition import Partition, labels_of
 from modmax.model.problem import Problem, as_problem
 from modmax.model.result import Progress, Result, Status, by_size, relative_gap
+from modmax.model.scoring import quality_of
 from modmax.runtime.arrays import Indices
 from modmax.runtime.errors import InputError
 from modmax.runtime.executors import check_executor
@@ -139,32 +141,30 @@ def result_of(
     """Score an engine's partition afresh, and say honestly how the run ended."""
     objective, stop = instance.target, settings.stop
     labels = tidied(problem.constraints, objective, answer.labels)
-    value = value_of(objective, labels)
-    # The engine's word counts only if the partition that it returned is as good as it says.
-    confirmed = value > answer.value - 1e-10 * max(objective.total, abs(value))
-    is_proven = confirmed and answer.is_proven(objective)
-    bound = value + max(answer.bound - (answer.value if is_proven else value), 0.0)
-    quality, bound = objective.quality(value), objective.quality(bound)
-    is_short = relative_gap(quality, bound) > gap
-    status: Status = "gap_reached"
-    if is_proven:
+    if answer.excess is None:
+        claim = Claim(quality_of(problem, objective, labels), objective.quality(answer.bound), None)
+    else:
+        claim = Claim.of(instance, labels, answer.excess)
+    status: Status
+    if claim.tolerance is not None:
         status = "optimal"
     elif stop.interrupted:
         status = "interrupted"
-    elif is_short and stop.remaining == 0:
-        status = "time_limit"
-    elif is_short and (settings.memory.is_spent or instance.is_relaxed):
-        status = "memory_limit"
+    elif gap > 0 and relative_gap(claim.quality, claim.upper_bound) <= gap:
+        status = "gap_reached"
+    elif answer.excess is not None:
+        status = "precision_limit"
+    else:
+        status = "time_limit" if stop.remaining == 0 else "memory_limit"
     return Result(
         problem=problem,
         labels=by_size(labels),
-        quality=quality,
-        upper_bound=bound,
         status=status,
         method="exact",
         seed=settings.seed,
         seconds=stop.elapsed,
         notes=_notes(problem, instance, labels),
+        **claim._asdict(),
     )
 
 
@@ -184,6 +184,7 @@ def _certificate(result: Result, instance: Instance, parts: Decomposition) -> Ce
         result.problem,
         result.labels,
         result.upper_bound,
+        result.tolerance,
         passes=len(parts.reduction.passes),
         relaxed=instance.drops_attraction,
         constrained=instance.kept_constraints is not None,
@@ -206,12 +207,13 @@ def export_ip(
         path: The file to write.
     """
     from modmax.exact.ip.highs import write_program
-    from modmax.exact.ip.program import build_program, in_quality
+    from modmax.exact.ip.program import build_program, in_quality, refuse_if_too_large
 
     problem = refuse_constraints(as_problem(graph, **shared), "the integer program")
     target = check_output(path, (".lp", ".mps"), problem.graph.origins)
     instance = Instance.of(problem, Memory())
-    program = build_program(instance, Stop())
+    refuse_if_too_large(instance)
+    program = build_program(instance.objective, Stop())
     assert program is not None, "only a time limit leaves it unbuilt"
     with replacing(target) as scratch:
         write_program(in_quality(program, instance.target), scratch)

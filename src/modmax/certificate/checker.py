@@ -26,6 +26,7 @@ from modmax.certificate.objectives import ExactObjective, as_decimal
 from modmax.certificate.records import Record, next_record, require
 from modmax.model.constraints import Constraints
 from modmax.model.problem import Problem
+from modmax.model.rounding import rounded_up
 from modmax.runtime.arrays import Integers
 from modmax.runtime.errors import CertificateError
 
@@ -43,6 +44,7 @@ class Verification:
     optimal: bool
     quality: float
     problem: Problem
+    tolerance: float | None = None
 
     @property
     def resolution(self) -> float:
@@ -71,23 +73,33 @@ def check(problem: Problem, claim: Record, records: Iterator[Record]) -> Verific
         network, parts = _check_constrained_parts(network, constraints, next_record(records))
     else:  # A bound on all partitions holds for those within the constraints too.
         network, parts = _check_reductions(network, claim.whole("passes", MAX_PASSES), records)
-    step = objective.step(resolution) * denominator
-    value = _check_bounds(network, parts, records, objective.scale * denominator, step)
+    value = _check_bounds(network, parts, records, objective.scale * denominator)
     bound, quality = value / denominator + constant, objective.line(labels).at(resolution)
 
-    claimed = claim.number("upper bound")  # A float, so only its first digits can be right.
     size = max(objective.scale, abs(bound), constant)
     require(size < 1e308, "its numbers are beyond the range of a float")
+    tolerance = None
+    if "tolerance" in claim.values:
+        tolerance = claim.number("tolerance")
+        require(0 <= tolerance <= FINEST_STEP * objective.scale, "its tolerance is too wide")
+        claimed = quality + Fraction(tolerance)
+    else:
+        claimed = Fraction(claim.number("upper bound"))
+        if "optimal" not in claim.values:  # Versions 1 and 2 did not round their bound upward.
+            claimed += size / 10**13
+            if bound - quality < FINEST_STEP * objective.scale:
+                tolerance = rounded_up(bound - quality)
     require(
-        bound <= Fraction(claimed) + size / 10**13,
-        f"it claims a bound of {claimed}, and proves only {float(bound)}",
+        bound <= claimed, f"it claims a bound of {float(claimed)}, and proves only {float(bound)}"
     )
     modularity = quality
     if not problem.definition.is_modularity:
         signed = ExactObjective.of(Problem(problem.without_constraints(), objective="signed"))
         modularity = signed.line(labels).at(Fraction(1))
-    optimal = bound - quality < FINEST_STEP * objective.scale
-    return Verification(float(bound), float(modularity), optimal, float(quality), problem)
+    optimal = tolerance is not None
+    return Verification(
+        rounded_up(bound), float(modularity), optimal, float(quality), problem, tolerance
+    )
 
 
 def _check_reductions(
@@ -130,10 +142,9 @@ def _check_bounds(
     network: Network,
     parts: list[_Root],
     records: Iterator[Record],
-    unit: Fraction,
-    step: Fraction,
+    scale: Fraction,
 ) -> Fraction:
-    """Return a bound on the value. The records call `unit` 1, and gains are multiples of `step`."""
+    """Return a bound on the value. The claim calls `scale` 1."""
     bounds = [Fraction(network.edge_bound(root.nodes)) for root in parts]
     for record in records:
         number = record.whole("part", len(parts) - 1)
@@ -142,18 +153,25 @@ def _check_bounds(
             Fraction(record.number("threshold")),
         )
         require(nodes, "a search is of an empty part")
+        unit, apart = scale, network.value_apart(nodes)
+        if "exponent" in record.values:
+            exponent = record.values["exponent"]
+            require(type(exponent) is int and abs(exponent) <= 1500, "an exponent is out of range")
+            unit = scale / Fraction(2) ** int(exponent)
+        else:
+            threshold -= apart / unit
         first = next_record(records)
         if "edges" in first.arrays:
             from modmax.certificate.flows import flow_bound  # It loads Numba, which takes time.
 
             proven = flow_bound(network, nodes, first, records)
-            require(proven <= threshold * unit, "a flow proves a bound that is too high")
+            require(proven - apart <= threshold * unit, "a flow proves a bound that is too high")
         else:
             part = FixedPointPart.of(network, nodes, unit, limits)
             _check_search(part, apart_pairs, threshold, chain([first], records))
         # A value is the value apart plus gains, so the threshold rounds down to one.
-        apart = network.value_apart(nodes)
-        bounds[number] = min(bounds[number], apart + (threshold * unit - apart) // step * step)
+        step = network.step(nodes) or 1
+        bounds[number] = min(bounds[number], Fraction(apart + threshold * unit // step * step))
     return sum(bounds, Fraction(0))
 
 

@@ -19,6 +19,7 @@ def pack_claim(
     problem: Problem,
     labels: Integers,
     upper_bound: float,
+    tolerance: float | None = None,
     *,
     passes: int,
     relaxed: bool,
@@ -27,7 +28,8 @@ def pack_claim(
     values: dict[str, Any] = problem.record() | {
         "graph": fingerprint(problem.graph),
         "structure": structure(problem.graph, problem.objective),
-        "upper bound": upper_bound,
+        **({"upper bound": upper_bound} if tolerance is None else {"tolerance": tolerance}),
+        "optimal": int(tolerance is not None),
         "passes": passes,
         "relaxed": int(relaxed),
         "constrained": int(constrained),

@@ -15,6 +15,7 @@ The result is a constant plus sum(reduced * y), and so at most the constant plus
 reduced costs. Every rounding below raises a coefficient, which keeps that true as y >= 0.
 """
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
@@ -40,11 +41,12 @@ Terms = tuple[np.ndarray, np.ndarray, Integers]  # Two clusters, and what is add
 
 
 class FixedPointNull(NamedTuple):
-    """A null model, rounded down. Its charge for one order of a pair is out * into / 2**60."""
+    """A null model in Python integers. One order of a pair is charged out * into * factor."""
 
     nodes: Integers
-    out: Integers
-    into: Integers
+    out: np.ndarray
+    into: np.ndarray
+    factor: Fraction
 
 
 class FixedPointPart(NamedTuple):
@@ -53,8 +55,7 @@ class FixedPointPart(NamedTuple):
     bits: int
     n_nodes: int
     edges: Integers  # (m, 2)
-    weights: Integers  # Rounded up, like `loops`.
-    loops: int
+    weights: Integers  # Rounded up.
     nulls: list[FixedPointNull]
     limits: Limits | None
 
@@ -64,8 +65,7 @@ class FixedPointPart(NamedTuple):
     ) -> "FixedPointPart":
         """`unit` is the value that the certificate calls 1."""
         weights, totals = network.weights_within(nodes), network.strengths_of(nodes)
-        all_charges = sum(out * into for out, into in totals.values())
-        largest = max(all_charges, sum(map(abs, weights.values())) // 2)
+        largest = sum(map(abs, weights.values())) // 2
         bits = BITS - (largest // unit).bit_length() - HEADROOM_BITS * (limits is not None)
         multiple, divisor = (Fraction(2) ** bits / unit).as_integer_ratio()
 
@@ -75,23 +75,21 @@ class FixedPointPart(NamedTuple):
         rows: dict[int, list[tuple[int, int, int]]] = {model: [] for model in totals}
         for index, node in enumerate(nodes):
             for model, (out, into) in network.strengths[node].items():
-                all_into = totals[model][1]
-                rows[model].append((index, -up(-out * all_into), (into << 60) // max(all_into, 1)))
+                rows[model].append((index, out, into))
+        columns = [np.array(each, object).T for each in rows.values()]
+        factor = Fraction(multiple, divisor)
         return FixedPointPart(
             bits,
             len(nodes),
             np.array(list(weights), np.int64).reshape(-1, 2),
             np.array([up(weight) for weight in weights.values()], np.int64),
-            up(sum(network.loops[i] for i in nodes)),
-            [FixedPointNull(*np.array(each, np.int64).T) for each in rows.values()],
+            [FixedPointNull(own.astype(np.int64), out, into, factor) for own, out, into in columns],
             limits,
         )
 
 
-def _product(a: Integers, b: Integers) -> Integers:
-    """Return at most a * b / 2**60, for a and b from 0 to 2**60."""
-    (a_high, a_low), (b_high, b_low) = ((x >> 30, x & (2**30 - 1)) for x in (a, b))
-    return np.asarray(a_high * b_high + ((a_high * b_low + a_low * b_high) >> 30))
+def _roots(whole: np.ndarray, factor: Fraction) -> np.ndarray:
+    return np.array((whole * factor.numerator / factor.denominator).tolist(), np.float64)
 
 
 def _total(array: Integers) -> int:
@@ -139,8 +137,9 @@ class Proof:
         first, second = cluster_of[part.edges].T
         inside = first == second
         terms = [(first[~inside], second[~inside], part.weights[~inside])]
-        self.bound = part.loops + _total(part.weights[inside])
-        self.bound -= sum(_total(_product(out, into)) for out, into in self._strengths())
+        self.bound = _total(part.weights[inside])
+        for null, (out, into) in zip(self._nulls, self._strengths(), strict=True):
+            self.bound -= math.floor((out @ into - null.out @ null.into) * null.factor)
         terms += [*self._row_terms(record, part.bits), *self._block_terms(record, part.bits)]
         if "limit kinds" in record.arrays:
             terms += self._limit_terms(record, part, cluster_of)
@@ -163,19 +162,23 @@ class Proof:
     def _strengths(self) -> Iterator[tuple[Integers, Integers]]:
         """Yield the clusters' out- and in-strengths in each null model."""
         for null in self._nulls:
-            out, into = np.zeros((2, self._count), np.int64)
+            out, into = np.zeros((2, self._count), object)
             np.add.at(out, null.nodes, null.out)
             np.add.at(into, null.nodes, null.into)
             yield out, into
 
     def _null(self, first: np.ndarray, second: np.ndarray) -> Integers:
-        charges = np.zeros(len(first), np.int64)
-        for out, into in self._strengths():
-            takes_part = (out | into) > 0
-            pairs = np.flatnonzero(takes_part[first] & takes_part[second])
-            i, j = first[pairs], second[pairs]
-            charges[pairs] += _product(out[i], into[j]) + _product(out[j], into[i])
-        return charges
+        charges = np.zeros(len(first))
+        for null, (out, into) in zip(self._nulls, self._strengths(), strict=True):
+            # Each side gets about the root of the largest charge, which a float can hold.
+            share = Fraction(2) ** (
+                math.floor(out.sum() * into.sum() * null.factor).bit_length() // 2
+            )
+            share /= max(out.sum(), 1)
+            out, into = _roots(out, share), _roots(into, null.factor / share)
+            with np.errstate(over="ignore"):
+                charges += out[first] * into[second] + out[second] * into[first]
+        return np.minimum(charges * (1 - 2**-49), LIMIT).astype(np.int64)
 
     def _row_terms(self, record: Record, bits: int) -> Iterator[Terms]:
         all_multipliers = n_terms = 0

@@ -69,6 +69,16 @@ class Network:
         """Return the value of leaving each of these nodes alone."""
         return sum(self.loops[i] - _charge(self.strengths[i], self.strengths[i]) for i in nodes)
 
+    def step(self, nodes: Sequence[int]) -> int:
+        """Return a number of which the gain of any two of these nodes is a multiple."""
+        steps = list(self.weights_within(nodes).values())
+        for model, (all_out, all_in) in self.strengths_of(nodes).items():
+            own = [self.strengths[i][model] for i in nodes if model in self.strengths[i]]
+            is_symmetric = all(out * all_in == into * all_out for out, into in own)
+            outs, ins = zip(*own, strict=True)
+            steps.append(math.gcd(*outs) * math.gcd(*ins) * (2 if is_symmetric else 1))
+        return math.gcd(*steps)
+
     def edge_bound(self, nodes: Sequence[int]) -> int:
         """Bound a part's value. Only an edge can gain, and no edge to another part does."""
         gains = (self.gain(i, j) for i in nodes for j in self.links[i] if i < j)

@@ -7,6 +7,7 @@ Weights, sizes, the coupling and the resolution mean their shortest decimals.
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from decimal import Decimal
 from fractions import Fraction
 from itertools import combinations, pairwise
 from typing import Any, NamedTuple
@@ -15,14 +16,10 @@ import numpy as np
 
 from modmax.model.graph import Graph
 from modmax.model.problem import Problem
+from modmax.model.rounding import as_decimal as as_decimal
 from modmax.runtime.arrays import Flags, Floats, Indices, Integers
 
 Whole = np.ndarray  # Of Python integers where 64 bits might overflow.
-
-
-def as_decimal(number: float) -> Fraction:
-    """Read a float as its shortest decimal, so that 0.1 is 1/10."""
-    return Fraction(repr(float(number)))
 
 
 def common_step(fractions: Iterable[Fraction]) -> Fraction:
@@ -132,9 +129,11 @@ def _in_whole_units(numbers: Floats) -> tuple[Whole, Fraction]:
     if (numbers == 1).all():
         return np.ones(len(numbers), np.int64), Fraction(1)
     distinct = np.unique(numbers)
-    decimals = [as_decimal(number) for number in distinct.tolist()]
-    unit = common_step(decimals) or Fraction(1)
-    whole = [d.numerator * (unit.denominator // d.denominator) // unit.numerator for d in decimals]
+    ratios = [Decimal(repr(number)).as_integer_ratio() for number in distinct.tolist()]
+    denominator = math.lcm(*{q for _, q in ratios})
+    whole = [p * (denominator // q) for p, q in ratios]
+    common = math.gcd(*whole) or 1
+    whole, unit = [each // common for each in whole], Fraction(common, denominator)
     is_small = max(map(abs, whole), default=0) * len(numbers) < 2**30
     return np.array(whole, np.int64 if is_small else object)[distinct.searchsorted(numbers)], unit
 

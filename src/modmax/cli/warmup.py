@@ -32,7 +32,7 @@ def _compile() -> None:
     from modmax.runtime.workers import ALONE
 
     objective = objective_of(Problem([(0, 1), (1, 2), (2, 3)]))
-    part = Part.of(objective, objective.strength.mean(axis=1), 1)
+    part = Part.of(objective, objective.strength.mean(axis=1), 1, objective.total, objective.total)
     root = Subproblem.whole(part)
     for tier in Tier:
         relaxation = Relaxation(part, root.with_block() if tier == Tier.SEMIDEFINITE else root)

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Callable
 from contextlib import closing
+from fractions import Fraction
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from modmax.exact.presolve.instance import FINEST_STEP, Instance
+from modmax.exact.presolve.instance import Instance
+from modmax.exact.presolve.precision import MOST_TOLERANCE
 from modmax.exact.presolve.reduction import reduce
 from modmax.exact.search.decomposition import Decomposition
 from modmax.exact.search.remote import run_on_executor
@@ -37,11 +39,15 @@ class Answer(NamedTuple):
     """What an engine returns. The communities in `labels` need not be connected."""
 
     labels: Indices
-    value: float
-    bound: float  # Equal to `value` when nothing better can exist.
+    bound: float  # On the value of every partition.
+    # The most by which any partition's value is higher. None if the search was cut short.
+    excess: float | None = None
 
-    def is_proven(self, objective: Objective) -> bool:
-        return self.bound - self.value < FINEST_STEP * objective.total
+    @staticmethod
+    def of(parts: Decomposition) -> "Answer":
+        excesses = parts.excesses()
+        excess = None if excesses is None else math.fsum(excesses.values())
+        return Answer(parts.labels(), parts.bound, excess)
 
 
 def first_partition(objective: Objective, settings: Settings) -> Indices:
@@ -79,7 +85,7 @@ def maximise(
     labels = identity(count := reduction.objective.n_nodes)
     if first.value > -math.inf:
         labels = coarsen(first.labels, reduction.node_of, count)
-    parts = Decomposition(reduction, labels)
+    parts = Decomposition(instance, reduction, labels)
 
     def best_value() -> float:
         if instance.is_relaxed or (instance.constraints and parts.value <= first.value):
@@ -95,21 +101,39 @@ def maximise(
     if instance.is_relaxed and not is_content():
         first = _improved(instance, first, settings)
     if not is_content():
-        searches = parts.searches(instance.step, settings, warm or WarmStarts())
+        searches = parts.searches(settings, warm or WarmStarts())
         run = run_searches if settings.executor is None else run_on_executor
         with closing(run(searches, settings)) as advancing:
             for search in advancing:
                 parts.update(search)
                 if is_content():
                     break
-    answer = Answer(parts.labels(), parts.value, parts.final_bound() + instance.ceiling)
-    found = _allowed(instance, answer.labels)
-    if instance.is_relaxed or not answer.is_proven(target) or found.value == -math.inf:
-        best = max(found, first, key=lambda each: each.value)
-        if best.value == -math.inf:
-            raise _no_partition(is_proven=parts.is_done and not instance.is_relaxed)
-        answer = Answer(best.labels, best.value, answer.bound)
-    return answer, parts
+    answer = Answer.of(parts)
+    is_allowed = not (instance.constraints and instance.constraints.broken_by(answer.labels))
+    if answer.excess is not None and is_allowed and not _has_ceiling(instance):
+        return answer, parts
+    best = max(_allowed(instance, answer.labels), first, key=lambda each: each.value)
+    if best.value == -math.inf:
+        raise _no_partition(is_proven=parts.is_done and not instance.is_relaxed)
+    return _for_target(instance, answer, best.labels), parts
+
+
+def _has_ceiling(instance: Instance) -> bool:
+    return instance.drops_attraction and instance.resolution > 0
+
+
+def _for_target(instance: Instance, answer: Answer, labels: Indices) -> Answer:
+    """Put in the best partition of the target. A relaxed instance proves it if it loses nothing."""
+    bound, excess = answer.bound + instance.ceiling, None
+    if answer.excess is None:
+        return Answer(labels, bound)
+    if _has_ceiling(instance):
+        target = instance.target
+        above = float(Fraction(target.quality(bound)) - instance.quality(labels)) * target.divisor
+        excess = above if above < 0.9 * MOST_TOLERANCE * target.total else None
+    elif instance.quality(labels) >= instance.quality(answer.labels):
+        excess = answer.excess
+    return Answer(labels, bound, excess)
 
 
 def _allowed(instance: Instance, labels: Indices | None) -> Candidate:

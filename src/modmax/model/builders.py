@@ -1,13 +1,16 @@
 """One builder for each objective. `docs/objectives.md` has the formulas and their papers."""
 
 import math
+import sys
 from collections.abc import Callable
+from fractions import Fraction
 
 import numpy as np
 
 from modmax.model.assembly import Expectation, Weights, assembled
 from modmax.model.objective import Objective
 from modmax.model.problem import Problem
+from modmax.model.rounding import as_decimal
 from modmax.runtime.errors import InputError
 
 MOST_EXTREME_WEIGHT = 1e100  # Where the quality has the weights' own unit.
@@ -21,6 +24,11 @@ def objective_of(problem: Problem) -> Objective:
             "The graph needs at least one edge whose weight is not 0."
         )
     return _BUILDERS[problem.objective](problem)
+
+
+def weights_of(problem: Problem) -> Weights:
+    """Return a problem's weights and coupling in the unit of its values."""
+    return _rescaled(problem) if problem.definition.is_modularity else _as_given(problem)
 
 
 def _modularity(problem: Problem) -> Objective:
@@ -85,10 +93,13 @@ def _rescaled(problem: Problem) -> Weights:
     exponent = math.frexp(weights.largest())[1]
     if abs(exponent) <= 20:
         return weights
-    # An edge stays one; the floor changes values by far less than rounding does.
-    values = weights.links.values
-    values = np.copysign(np.maximum(np.ldexp(np.abs(values), -exponent), 1e-300), values)
-    coupling = math.ldexp(weights.coupling, -exponent)
+    given = np.append(weights.links.values, weights.coupling)
+    sizes = np.ldexp(np.abs(given), -exponent)
+    # The smallest floats have so few bits that they are far from the decimals that they mean.
+    for entry in np.flatnonzero(np.abs(given) < sys.float_info.min):
+        sizes[entry] = abs(as_decimal(given[entry])) / Fraction(2) ** exponent
+    # An edge stays one. No proof takes weights that are spread so widely as to reach this floor.
+    values, coupling = np.copysign(np.maximum(sizes, 1e-305), given)[:-1], float(sizes[-1])
     return weights._replace(links=weights.links._replace(values=values), coupling=coupling)
 
 

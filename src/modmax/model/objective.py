@@ -111,20 +111,32 @@ def community_strength(strength: Floats, labels: Indices, count: int) -> Floats:
     return summed
 
 
-@kernel
 def value_of(objective: Objective, labels: Indices) -> float:
     """Return a partition's value, for labels below the number of nodes."""
+    inside, null = sums_of(objective, labels)
+    return inside - objective.resolution * (null / objective.total)
+
+
+@kernel
+def sums_of(objective: Objective, labels: Indices) -> tuple[float, float]:
+    """Return the weight inside communities less any further terms, and sum(out_C * in_C)."""
     indptr, indices, weights = objective.indptr, objective.indices, objective.weights
     summed = community_strength(objective.strength, labels, len(labels))
-    inside = null = 0.0
+    inside = inside_lost = null = null_lost = 0.0
     for node in range(len(labels)):
         shared = 0.0
         for edge in range(indptr[node], indptr[node + 1]):
             shared += weights[edge] * (labels[indices[edge]] == labels[node])
-        inside += objective.loops[node] + shared / 2
-        null += summed[node, 0] * summed[node, 1]
-    further = _taken_by(objective.terms, labels, objective.resolution)
-    return inside - objective.resolution * (null / objective.total) - further
+        inside, inside_lost = _added(inside, inside_lost, objective.loops[node] + shared / 2)
+        null, null_lost = _added(null, null_lost, summed[node, 0] * summed[node, 1])
+    return inside - _taken_by(objective.terms, labels, objective.resolution), null
+
+
+@helper
+def _added(total: float, lost: float, amount: float) -> tuple[float, float]:
+    """Take a step of Kahan's sum, whose error does not grow with the number of amounts."""
+    amount += lost
+    return total + amount, amount - ((total + amount) - total)
 
 
 @allocating_helper
@@ -215,7 +227,7 @@ def _aggregate_range(
 
 def edge_sources(objective: Objective) -> Indices:
     """Return the node under which each entry of `objective.indices` is listed."""
-    return np.repeat(identity(objective.n_nodes), np.diff(objective.indptr))
+    return identity(objective.n_nodes).repeat(objective.indptr[1:] - objective.indptr[:-1])
 
 
 def edges_once(objective: Objective) -> Edges:

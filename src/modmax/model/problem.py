@@ -108,15 +108,14 @@ class Problem:
         # Imported late, so that checking a certificate does not wait for Numba.
         from modmax.model.builders import objective_of
         from modmax.model.labels import compact
-        from modmax.model.objective import value_of
+        from modmax.model.scoring import quality_of
 
         if np.shape(labels) != (self.graph.n_nodes,):
             raise InputError(
                 f"give one label for each of the {self.graph.n_nodes:,} nodes. For a partition in "
                 "any other form, use modmax.quality(problem, partition)."
             )
-        objective = objective_of(self)
-        return objective.quality(value_of(objective, compact(labels)))
+        return quality_of(self, objective_of(self), compact(labels))
 
     def modularity(self, labels: Indices | Integers) -> float:
         """Return `quality` if that is a modularity, and otherwise the one at resolution 1."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -14,7 +15,17 @@ from modmax.model.labels import common_pieces, composed
 from modmax.model.names import of_one_type
 from modmax.model.options import check_whole
 from modmax.model.problem import Problem
-from modmax.model.wording import ENDINGS, counted, html_table, percent, quality_text
+from modmax.model.rounding import rounded_up
+from modmax.model.wording import (
+    ENDINGS,
+    bound_text,
+    counted,
+    html_table,
+    percent,
+    proof_text,
+    quality_text,
+    tolerance_text,
+)
 from modmax.runtime.arrays import Floats, Indices, Integers
 from modmax.runtime.errors import InputError
 
@@ -26,14 +37,23 @@ if TYPE_CHECKING:
 
 SHOWN = 12  # Communities, and nodes of each, in a notebook.
 
-Status = Literal["optimal", "gap_reached", "time_limit", "memory_limit", "interrupted", "heuristic"]
+Status = Literal[
+    "optimal",
+    "gap_reached",
+    "time_limit",
+    "memory_limit",
+    "precision_limit",
+    "interrupted",
+    "heuristic",
+]
 
 
 def relative_gap(quality: float, upper_bound: float) -> float:
     """Return (U - Q) / max(|U|, |Q|), which is defined also when the maximum is 0 or less."""
     if upper_bound <= quality:
         return 0.0
-    return (upper_bound - quality) / max(abs(upper_bound), abs(quality))
+    size = Fraction(max(abs(upper_bound), abs(quality)))
+    return rounded_up((Fraction(upper_bound) - Fraction(quality)) / size)
 
 
 class Progress(NamedTuple):
@@ -54,7 +74,7 @@ class Progress(NamedTuple):
 
     def __str__(self) -> str:
         return (
-            f"best Q {self.quality:.7f}   bound {self.upper_bound:.7f}   "
+            f"best Q {self.quality:.7f}   bound {bound_text(self.upper_bound)}   "
             f"gap {percent(self.gap)}   {self.seconds:.0f} s"
         )
 
@@ -95,6 +115,7 @@ class Result:
     certificate: "Certificate | None" = None  # If one was asked for.
     notes: tuple[str, ...] = ()
     trace: tuple[Progress, ...] = ()  # How the search of `solve` closed in.
+    tolerance: float | None = None  # If optimal: the most by which a partition can be better.
     _levels: tuple[Indices, ...] = ()
     _dendrogram: Dendrogram | None = None
 
@@ -131,7 +152,7 @@ class Result:
         """What is known about this partition, in a sentence."""
         goal = self.problem.describe()
         if self.status == "optimal":
-            return f"Proven optimal: no partition has a higher {goal}."
+            return f"Proven optimal: {proof_text(goal, self.tolerance)}."
         if self.gap is not None:
             return (
                 f"{ENDINGS[self.status]}: within {percent(self.gap)} of the best possible {goal}."
@@ -220,7 +241,7 @@ class Result:
 
     def __repr__(self) -> str:
         communities = counted(self.n_communities, "community", "communities")
-        gap = f", gap {self.gap:.3%}" if self.gap else ""
+        gap = f", gap {percent(self.gap)}" if self.gap else tolerance_text(self.tolerance)
         score = f"{self.problem.definition.title} {quality_text(self.quality)}"
         return f"<Result: {score}, {communities}, {self.status}{gap}>"
 

@@ -1,9 +1,11 @@
 """Phrases that the command, the pages and the library share."""
 
 from collections.abc import Iterable, Sequence
-from decimal import ROUND_CEILING, Context
+from decimal import ROUND_CEILING, Decimal
 from html import escape
 from typing import TYPE_CHECKING
+
+from modmax.model.rounding import digits_up
 
 if TYPE_CHECKING:
     from modmax.model.problem import Problem
@@ -12,6 +14,7 @@ ENDINGS = {
     "gap_reached": "Stopped at the requested gap",
     "time_limit": "Stopped at the time limit",
     "memory_limit": "Stopped at the memory limit",
+    "precision_limit": "Stopped at the limit of double precision",
     "interrupted": "Interrupted",
 }
 
@@ -34,6 +37,25 @@ def quality_text(value: float, decimals: int = 7) -> str:
     return f"{value:.{decimals}g}" if 1e-14 < abs(value) < 1e-6 else f"{value:z.{decimals}f}"
 
 
+def bound_text(bound: float, decimals: int = 7) -> str:
+    """Write an upper bound like a quality, but rounded up, so that it is still a bound."""
+    if abs(bound) >= 10 or 1e-14 < abs(bound) < 1e-6:
+        return quality_text(digits_up(bound, decimals + 3 * (abs(bound) >= 10)), decimals)
+    return f"{Decimal(repr(float(bound))).quantize(Decimal(10) ** -decimals, ROUND_CEILING):zf}"
+
+
+def tolerance_text(tolerance: float | None) -> str:
+    """Return what follows the word "optimal" or "proven": nothing, or " to within 8e-10"."""
+    return f" to within {digits_up(tolerance, 2):.2g}" if tolerance else ""
+
+
+def proof_text(goal: str, tolerance: float | None) -> str:
+    """Say what a proof shows. `goal` is from `Problem.describe`."""
+    if not tolerance:
+        return f"no partition has a higher {goal}"
+    return f"no partition is better by more than {digits_up(tolerance, 2):.2g} in {goal}"
+
+
 def node_text(node: object) -> str:
     """Write a node for people. A node with its layer is "a (2020)"."""
     is_named_pair = isinstance(node, tuple) and len(node) == 2 and isinstance(node[0], str)
@@ -42,7 +64,7 @@ def node_text(node: object) -> str:
 
 def percent(fraction: float) -> str:
     """Round up to three digits, since "within 2%" is a promise."""
-    return f"{float(Context(3, ROUND_CEILING).create_decimal(f'{100 * fraction:.12g}')):.3g}%"
+    return f"{100 * digits_up(fraction, 3):.3g}%"
 
 
 def html_table(caption: str, titles: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

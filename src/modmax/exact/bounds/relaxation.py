@@ -78,6 +78,7 @@ class Relaxation:
         self.subproblem = subproblem._replace(pairs=pairs, rows=rows)
         self.terms = RowTerms(starts, splits, limits, places[: starts[-1]], n_triangles)
         self.gains = subproblem.charges.gains(pairs.first, pairs.second, pairs.weights)
+        np.maximum(self.gains, part.least_gain, out=self.gains)
         self._offset = 0.0
         self.work = 100_000 + 15 * len(places) + 20 * len(keep)
         self._weighted = NO_WEIGHTED_ROWS
@@ -170,30 +171,35 @@ class Relaxation:
         pairs, rows, block = subproblem.pairs, subproblem.rows, subproblem.block
         multipliers = np.maximum(rows.multipliers, 0.0)
         reduced = self._reduced_costs(multipliers)
-        trace = block_rounding = 0.0
+        trace = block_size = block_rounding = 0.0
         if block is not None:
             whole, bits = block.whole_factor(self.part.objective.total)
             factor = whole * 2.0**-bits
             dual = factor @ factor.T * self.part.objective.total
             reduced += 2 * dual[pairs.first, pairs.second]
-            trace = float(dual.trace())
+            trace, block_size = float(dual.trace()), float(np.abs(dual).sum())
             # The sizes of all the products in `dual` add up to at most n times its trace.
             block_rounding = (len(dual) + 4) * len(dual) * trace
             if self.part.shift:
                 trace -= self.part.shift * float(dual.sum())
                 block_rounding *= 4
         reduced[pairs.apart] = 0.0
-        alone = subproblem.inside + self._offset - subproblem.charges.when_apart()
+        alone = subproblem.inside + self._offset
         added = (multipliers * self.terms.limits).sum() + trace + np.maximum(reduced, 0.0).sum()
         added += (self._weighted.multipliers * self._weighted.limits).sum()
-        rounding = self._rounding(multipliers, reduced, trace) + EPSILON * block_rounding
+        rounding = self._rounding(multipliers, reduced, block_size) + EPSILON * block_rounding
+        reduced *= 1 - EPSILON * self.part.n_additions  # A charge can be larger than all sizes.
         return Bound(float(alone + added + rounding), reduced)
 
-    def _rounding(self, multipliers: Floats, reduced: Floats, trace: float) -> float:
-        """A sum of k terms is off by less than k * EPSILON times the sum of their sizes."""
+    def _rounding(self, multipliers: Floats, reduced: Floats, block_size: float) -> float:
+        """A sum of k terms is off by less than k * EPSILON / 2 times the sum of their sizes.
+
+        A null model's charge counts only as far as the other terms of its pair make up for it.
+        """
         part, terms = self.part, self.terms
         charges = multipliers @ (terms.starts[1:] - terms.starts[:-1] + np.abs(terms.limits))
-        sizes = part.magnitude + charges + abs(trace) + np.maximum(reduced, 0.0).sum()
+        sizes = part.magnitude + charges + block_size + np.maximum(reduced, 0.0).sum()
+        sizes += abs(self.subproblem.inside) + abs(self._offset)
         if len((weighted := self._weighted).limits):
             unsigned = weighted._replace(coefficients=np.abs(weighted.coefficients))
             sizes += unsigned.charges(len(reduced)).sum()
@@ -202,13 +208,16 @@ class Relaxation:
         n_additions = (
             part.n_additions
             + len(weighted.limits)
-            + 150
+            + 25
             + (len(multipliers) + len(self.gains)) // 8192
         )
         rows_on_one_pair = len(multipliers)
         if EPSILON * rows_on_one_pair * sizes > 0.1 * part.reach:  # Then it pays to count them.
             rows_on_one_pair = int(np.bincount(terms.pairs).max(initial=0))
-        return float(EPSILON * (n_additions + rows_on_one_pair) * sizes)
+        # The checker rounds each edge, pair and term to a whole number of grains.
+        n_grains = 2 * len(part.objective.indices) + 4 * len(self.gains) + len(terms.pairs)
+        ours = EPSILON * (n_additions + rows_on_one_pair) * sizes
+        return float(ours + n_grains * part.precision.grain)
 
     def separate(self, tier: Tier, room: int, random: RandomState, workers: Workers) -> Subproblem:
         """Return the subproblem with rows added that y violates, of about `room` terms at most."""

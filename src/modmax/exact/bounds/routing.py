@@ -144,5 +144,7 @@ class Routing:
     def _bound(self, divisor: int) -> float:
         part, unit = self._part, self._unit / divisor
         carried = np.maximum(self._weights, self._flow.loads * (unit * 2**DROPPED_BITS)).sum()
-        value = part.objective.loops.sum() + carried - self._flow.sent * unit
-        return float(value + 8 * EPSILON * part.n_additions * (part.magnitude + carried))
+        charges = Charges.of(part.objective)
+        value = charges.when_apart() + carried - self._flow.sent * unit
+        sizes = part.magnitude + charges.when_together() + carried
+        return float(value + 8 * EPSILON * part.n_additions * sizes)

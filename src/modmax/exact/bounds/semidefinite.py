@@ -43,7 +43,9 @@ def improve_block(
     primal, dual = block.primal * outer, block.factor @ block.factor.T / (penalty * outer)
     values, vectors = _alternate(ascent, pairs, scale, primal, dual, part.shift)
     negative = values < 0
-    factor = scale[:, None] * vectors[:, negative] * np.sqrt(-penalty * values[negative])
+    factor = (
+        scale[:, None] * vectors[:, negative] * np.sqrt(-values[negative].astype(float) * penalty)
+    )
     return Block(primal / outer, factor)
 
 

@@ -76,7 +76,7 @@ class Subproblem(NamedTuple):
     cluster_of: Indices  # For each node of the objective.
     charges: Charges
     volumes: Floats
-    inside: float  # The weight within clusters.
+    inside: float  # What the pairs within clusters gain.
     pairs: Pairs
     rows: Rows
     block: Block | None = None
@@ -96,7 +96,7 @@ class Subproblem(NamedTuple):
             cluster_of=identity(objective.n_nodes),
             charges=Charges.of(objective),
             volumes=part.volumes,
-            inside=float(objective.loops.sum()),
+            inside=0.0,
             pairs=pairs,
             rows=Rows.empty(),
         )
@@ -157,7 +157,7 @@ class Subproblem(NamedTuple):
             cluster_of=groups[self.cluster_of],
             charges=self.charges.summed(groups, count),
             volumes=sum_by(groups, self.volumes),
-            inside=self.inside + float(pairs.weights[within].sum()),
+            inside=self.inside + float(pairs.weights[within].sum()) - self.charges.within(groups),
             pairs=pairs.select(~within),
             rows=rename_nodes(self.rows, groups, count),
             block=self.block and self.block.contract(groups, count),

@@ -72,7 +72,8 @@ def write_program(program: Program, path: Path) -> None:
             raise OSError(0, "the disk is full, or the file is larger than is allowed")
 
 
-def run_here(scaled: ScaledProgram, listen: Listener) -> None:
+def run_here(scaled: ScaledProgram, listen: Listener) -> bool:
+    """Say whether HiGHS solved the program."""
     highs = _highs(_model(scaled.program, scaled.scale))
     highs.setOptionValue("mip_rel_gap", 0.0)
     highs.setOptionValue("mip_abs_gap", scaled.gap * scaled.scale)
@@ -86,12 +87,14 @@ def run_here(scaled: ScaledProgram, listen: Listener) -> None:
         highs.run()
     finally:  # End its threads. A process that is forked later would wait for them for ever.
         highs.resetGlobalScheduler(True)
-    if highs.getModelStatus() == highspy.HighsModelStatus.kOptimal:
-        together = np.array(highs.getSolution().col_value) < 0.5
-        listen(highs.getInfo().mip_dual_bound / scaled.scale, together)
+    if highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+        return False
+    together = np.array(highs.getSolution().col_value) < 0.5
+    listen(highs.getInfo().mip_dual_bound / scaled.scale, together)
+    return True
 
 
-def run_apart(scaled: ScaledProgram, listen: Listener) -> None:
+def run_apart(scaled: ScaledProgram, listen: Listener) -> bool:
     """Do as `run_here`, but ask `listen` many times a second whether to stop."""
     with Child() as child:
         child.start(_run_for_parent, scaled)
@@ -103,9 +106,11 @@ def run_apart(scaled: ScaledProgram, listen: Listener) -> None:
             except EOFError as error:
                 if child.close() > 0:  # Not a signal, as for lack of memory, which ends the search.
                     raise RuntimeError(f"HiGHS failed: {error}") from None
-                break
-            if update is None or listen(*update):
-                break
+                return False
+            if isinstance(update, bool):
+                return update
+            if listen(*update):
+                return False
 
 
 def _run_for_parent(send: Send, scaled: ScaledProgram) -> None:
@@ -113,5 +118,4 @@ def _run_for_parent(send: Send, scaled: ScaledProgram) -> None:
         send((bound, together))
         return False
 
-    run_here(scaled, reply)
-    send(None)
+    send(run_here(scaled, reply))

@@ -5,20 +5,25 @@ x(i, j) is 1 when i and j are apart, and x(i, k) + x(j, k) >= x(i, j) for each k
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from modmax.exact.ip.highs import Listener, Program, ScaledProgram, run_apart, run_here
 from modmax.exact.ip.vertex_cuts import separators_from
 from modmax.exact.presolve.charges import Charges
-from modmax.exact.presolve.instance import FINEST_STEP, Instance
-from modmax.exact.presolve.part import EdgeBound
+from modmax.exact.presolve.instance import Instance
+from modmax.exact.presolve.part import Part, pieces
+from modmax.exact.presolve.reduction import reduce
+from modmax.exact.search.decomposition import Decomposition
+from modmax.exact.search.standing import Standing
 from modmax.exact.settings import Settings
 from modmax.exact.solver import Answer, Watcher, first_partition
+from modmax.heuristics.memetic import Candidate
 from modmax.model.grouping import both_ways
 from modmax.model.labels import components
 from modmax.model.objective import Objective, edges_once, value_of
-from modmax.runtime.arrays import Flags
+from modmax.runtime.arrays import EPSILON, Flags
 from modmax.runtime.errors import InputError
 from modmax.runtime.stop import Stop
 
@@ -30,11 +35,9 @@ MAX_SCALE = 1e6
 MAX_ROWS_HERE = 5_000
 
 
-def build_program(instance: Instance, stop: Stop) -> Program | None:
+def build_program(objective: Objective, stop: Stop) -> Program | None:
     """Return the program, or None if `stop` came first."""
-    _refuse_if_too_large(instance)
-    objective, count = instance.objective, instance.objective.n_nodes
-    edges = edges_once(objective)
+    count, edges = objective.n_nodes, edges_once(objective)
     # Only a pair of positive weight can gain, so only those need to hold a community together.
     positive = both_ways(count, *edges, edges.weights > 0)
     first, second = (side.astype(np.uint32) for side in np.triu_indices(count, 1))
@@ -57,7 +60,7 @@ def build_program(instance: Instance, stop: Stop) -> Program | None:
     return Program(first, second, gains, together, weights > 0, np.concatenate(rows))
 
 
-def _refuse_if_too_large(instance: Instance) -> None:
+def refuse_if_too_large(instance: Instance) -> None:
     _refuse_over(instance.objective.n_nodes, MAX_NODES, "nodes")
     if instance.is_relaxed:
         raise InputError("the integer program does not fit in the memory limit. Raise that.")
@@ -71,52 +74,67 @@ def _refuse_over(size: int, limit: int, what: str) -> None:
         )
 
 
-def solve_program(
-    instance: Instance,
-    program: Program,
-    start: Answer,
-    is_enough: Watcher,
-    run: Callable[[ScaledProgram, Listener], None],
-) -> Answer:
-    """Run HiGHS from scratch. `start` is what to fall back on where HiGHS has nothing better."""
-    objective, total = instance.objective, instance.objective.total
-    tolerance, answer = instance.step or FINEST_STEP, start
+class ProgramSearch(Standing):
+    """HiGHS on one part. It starts from scratch: `best` is only what to fall back on."""
 
-    def listen(bound: float, together: Flags | None) -> bool:
-        nonlocal answer
-        if together is not None:
-            joined = program.is_edge & together
-            labels, _ = components(objective.n_nodes, program.first, program.second, joined)
-            if (value := value_of(objective, labels)) >= answer.value:
-                answer = Answer(labels, value, answer.bound)
-        if math.isfinite(bound):  # The allowance is for HiGHS's own tolerances.
-            bound = max(bound * total, answer.value) + 0.1 * tolerance * total
-            answer = answer._replace(bound=min(answer.bound, bound))
-        return is_enough(answer.value, answer.bound)
+    def __init__(self, part: Part, best: Candidate) -> None:
+        self.part, self.best = part, best
+        self._bound, self._has_ended = part.first_bound, False
 
-    run(ScaledProgram(program, min(1 / tolerance, MAX_SCALE), 0.4 * tolerance), listen)
-    if answer.bound < answer.value + 0.9 * instance.step * total:
-        return answer._replace(bound=answer.value)
-    return answer
+    @property
+    def _open_bound(self) -> float:
+        return self._bound
+
+    @property
+    def has_ended(self) -> bool:
+        return self._has_ended or self.is_done
+
+    def run(
+        self,
+        program: Program,
+        is_enough: Callable[[], bool],
+        run: Callable[[ScaledProgram, Listener], bool],
+    ) -> None:
+        part, total = self.part, self.part.objective.total
+        # HiGHS would lose the small gains beside a huge charge, whose size does not matter.
+        gains = np.maximum(program.gains, part.least_gain / total)
+        program = program._replace(gains=gains, constant=math.fsum(gains))
+        # HiGHS cannot tell values apart as finely as the default engine does.
+        width = max(part.reach, part.precision.tolerance / 2) / total
+        allowance = 0.2 * width + 8 * EPSILON * float(np.abs(gains).sum())
+
+        def listen(bound: float, together: Flags | None) -> bool:
+            if together is not None:
+                joined = program.is_edge & together
+                labels, _ = components(len(part.volumes), program.first, program.second, joined)
+                self.best = max(part.scored(labels), self.best, key=lambda each: each.value)
+            if math.isfinite(bound):
+                highest = max(bound * total, self.best.value) + part.precision.rounding
+                self._bound = min(self._bound, highest + allowance * total)
+            return is_enough()
+
+        scaled = ScaledProgram(program, min(1 / width, MAX_SCALE), 0.4 * width)
+        self._has_ended = run(scaled, listen)
 
 
 def maximise_by_ip(instance: Instance, settings: Settings, watch: Watcher) -> Answer:
-    """Build and solve the program until it is proven, `stop` is due, or `watch` is content."""
-    _refuse_if_too_large(instance)
-    start, stop = fallback(instance, settings), settings.stop
-    program = build_program(instance, stop)
-    if program is None or len(program.gains) == 0:
-        return start
-    run = run_here if len(program.rows) <= MAX_ROWS_HERE else run_apart
-    return solve_program(instance, program, start, lambda *now: watch(*now) or stop.due(), run)
+    """Solve each independent part's program until `stop` is due, or `watch` is content."""
+    refuse_if_too_large(instance)
+    stop, first = settings.stop, first_partition(instance.target, settings)
+    parts = Decomposition(instance, reduce(instance, stop, merge=False), first)
 
+    def is_enough(search: ProgramSearch) -> bool:
+        parts.update(search)
+        return watch(parts.value, parts.bound) or stop.due()
 
-def fallback(instance: Instance, settings: Settings) -> Answer:
-    """Return a partition and a bound for a run that ends before HiGHS has its own."""
-    objective, labels = instance.objective, first_partition(instance.target, settings)
-    n_additions = len(objective.indices) + 8 * objective.n_nodes
-    bound = EdgeBound.of(objective, instance.volumes).rounded_up(n_additions)
-    return Answer(labels, value_of(objective, labels), bound)
+    for piece in pieces(instance, parts.reduction):
+        parts.add(piece, search := ProgramSearch(piece.part, parts.first_of(piece)))
+        if not search.is_done and (program := build_program(piece.part.objective, stop)):
+            run = run_here if len(program.rows) <= MAX_ROWS_HERE else run_apart
+            search.run(program, partial(is_enough, search), run)
+        if is_enough(search):
+            break
+    return Answer.of(parts)
 
 
 def in_quality(program: Program, objective: Objective) -> Program:

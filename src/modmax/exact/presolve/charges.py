@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modmax.model.objective import Objective, expected, pair_gains
+from modmax.model.labels import compact
+from modmax.model.objective import Objective, expected, pair_gains, shift
 from modmax.model.terms import Terms
 from modmax.runtime.arrays import Floats, Indices, sum_by
 from modmax.runtime.jit import kernel
@@ -48,6 +49,19 @@ class Charges(NamedTuple):
         """Return the charge for one community of all, which is the highest."""
         return self.summed(np.zeros(len(self.strength), np.uint32), 1).when_apart()
 
+    def within(self, groups: Indices) -> float:
+        """Return the charge for the pairs within groups, and not for any cluster with itself.
+
+        No difference is taken, so the charge of a heavy cluster with itself cannot drown it.
+        """
+        charge = self.factor * _pairs_within(self.strength, groups)
+        if (terms := self.terms) is not None:
+            keys = groups[terms.owners()].astype(np.int64) * len(terms.charges) + terms.ids
+            charged = terms.strength.copy()
+            charged[:, 0] *= terms.charges[terms.ids]
+            charge += self.resolution * _pairs_within(charged, compact(keys))
+        return charge
+
     def further_within(self, part_of: Indices) -> Floats:
         """Return what `terms` charge each node for its pairs with its whole part, itself too."""
         if (terms := self.terms) is None:
@@ -58,6 +72,16 @@ class Charges(NamedTuple):
         products = terms.strength * sum_by(groups, terms.strength)[groups, ::-1]
         charges = self.resolution * terms.charges[terms.ids] * products.sum(axis=1)
         return sum_by(nodes, charges, len(part_of))
+
+
+@kernel
+def _pairs_within(strength: Floats, groups: Indices) -> float:
+    """Add up `expected` over the pairs in each group. Groups are below the number of rows."""
+    so_far, charge = np.zeros((len(groups), 2), np.float64), 0.0
+    for row in range(len(groups)):
+        charge += expected(strength, row, so_far, groups[row])
+        shift(so_far, groups[row], strength, row, 1.0)
+    return charge
 
 
 @kernel

@@ -6,22 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from modmax.certificate.limits import MAX_APART_PAIRS, binds_parts, count_pairs
-from modmax.certificate.objectives import ExactObjective, as_decimal, common_step
 from modmax.exact.memory import Memory
-from modmax.model.builders import objective_of
+from modmax.exact.presolve.scores import ExactProblem
+from modmax.model.builders import objective_of, weights_of
 from modmax.model.constraints import Constraints
 from modmax.model.edges import Edges
-from modmax.model.graph import Graph
 from modmax.model.grouping import both_ways, group_by
 from modmax.model.objective import Objective, aggregate, edge_sources, edges_once
 from modmax.model.options import spelled
 from modmax.model.problem import Problem
+from modmax.model.rounding import as_decimal
 from modmax.model.terms import Terms
-from modmax.runtime.arrays import EPSILON, Flags, Floats, concatenated, identity, sum_by
+from modmax.runtime.arrays import EPSILON, Flags, Floats, Indices, concatenated, identity, sum_by
 from modmax.runtime.errors import InputError
 
-# Where the value moves in finer steps than this share of the total, a bound this close is a proof.
-FINEST_STEP = 1e-9
+MOST_WEIGHT_RATIO = 1e300
 
 
 class Instance(NamedTuple):
@@ -36,8 +35,13 @@ class Instance(NamedTuple):
     objective: Objective
     ceiling: float
     drops_attraction: bool
-    step: float  # Of the grid on which all values lie, as a share of the total. 0 if too fine.
+    exact: ExactProblem
+    resolution: Fraction  # Of which the objectives have the nearest float.
+    step: float  # Of a grid on which all values lie, as a share of the total. 0 if none is known.
     volumes: Floats  # Each node's half of the sizes of its weights, before any of them cancel.
+    negatives: Edges | None  # The sizes of the negative weights. Only they can cancel.
+    least_volume: float  # Each node has this much more, which covers whatever underflows.
+    n_additions: int  # At least half of the roundings behind any weight or any pair's charge.
     constraints: Constraints | None = None  # Of the target, if it has any.
     drops_constraints: bool = False
 
@@ -49,18 +53,25 @@ class Instance(NamedTuple):
     def kept_constraints(self) -> Constraints | None:
         return None if self.drops_constraints else self.constraints
 
+    def quality(self, labels: Indices) -> Fraction:
+        return self.exact.objective.line(labels).at(self.resolution)
+
     @staticmethod
     def of(problem: Problem, memory: Memory) -> "Instance":
-        target = objective_of(problem)
-        instance = Instance.prepared(target, problem.graph, grid_step(problem), memory)
+        resolution = as_decimal(problem.resolution)
+        instance = Instance.at(problem, resolution, ExactProblem(problem), memory)
         if not (constraints := problem.constraints):
             return instance
         is_dropped = instance.drops_attraction or not _fit(constraints, memory)
         return instance._replace(constraints=constraints, drops_constraints=is_dropped)
 
     @staticmethod
-    def prepared(target: Objective, graph: Graph, step: float, memory: Memory) -> "Instance":
-        """`target` is an objective on `graph`, and `step` its `grid_step`."""
+    def at(
+        problem: Problem, resolution: Fraction, exact: ExactProblem, memory: Memory
+    ) -> "Instance":
+        """Leave out the problem's constraints, and take this resolution for its own."""
+        target = objective_of(problem)._replace(resolution=float(resolution))
+        _refuse_spread_weights(problem)
         objective, ceiling, is_relaxed = target, 0.0, False
         if (terms := target.terms) is not None:
             is_coupling, attracts = terms.bonuses > 0, terms.charges < 0
@@ -73,26 +84,31 @@ class Instance(NamedTuple):
                 ceiling = _largest_attraction(terms, attracts, target.resolution)
             objective = _with_edges(target, terms, is_coupling | (attracts & (not is_relaxed)))
             objective = objective._replace(terms=_only(terms, terms.charges > 0))
-        return Instance(target, objective, ceiling, is_relaxed, step, _volumes(objective, graph))
+        negatives, least_volume = _negatives(problem), _least_volume(target)
+        return Instance(
+            target=target,
+            objective=objective,
+            ceiling=ceiling,
+            drops_attraction=is_relaxed,
+            exact=exact,
+            resolution=resolution,
+            step=exact.step(resolution),
+            volumes=_volumes(objective, negatives) + least_volume,
+            negatives=negatives,
+            least_volume=least_volume,
+            n_additions=_n_additions(target, bool(problem.graph.layers)),
+        )
 
 
-def grid_step(problem: Problem) -> float:
-    """Return a step by whose multiples all values differ, as a share of the total, or 0.
-
-    For modularity with whole weights of sum m and a resolution of p/q, it is 1 / (q m^2), halved
-    if undirected.
-    """
-    weights = problem.graph.adjacency().values
-    # Measured weights show in the first few that there is no grid, and take long to make whole.
-    unit = common_step(map(as_decimal, set(weights[:20].tolist())))
-    if np.abs(weights).sum() * FINEST_STEP > 2 * unit:
-        return 0.0
-    return step_at(ExactObjective.of(problem), as_decimal(problem.resolution))
-
-
-def step_at(exact: ExactObjective, resolution: Fraction) -> float:
-    step = exact.step(resolution) / exact.scale
-    return float(step) if step >= FINEST_STEP else 0.0
+def _refuse_spread_weights(problem: Problem) -> None:
+    sizes = np.abs(problem.graph._adjacency.values)
+    ends = [float(sizes.min()), float(sizes.max())]
+    ends += [problem.coupling] if problem.graph.layers and problem.coupling else []
+    if max(ends) / min(ends) > MOST_WEIGHT_RATIO * (1 + 4 * EPSILON):
+        raise InputError(
+            f"the sizes of the weights run from {min(ends):g} to {max(ends):g}, but a proof needs "
+            "a ratio of at most 1e300 between them. Remove the lightest edges, or use detect."
+        )
 
 
 def _fit(constraints: Constraints, memory: Memory) -> bool:
@@ -133,7 +149,9 @@ def _with_edges(objective: Objective, terms: Terms, which: Flags) -> Objective:
         one, other = (entries[side] for side in np.triu_indices(len(entries), 1))
         products = out[one] * into[other] + out[other] * into[one]
         edges = Edges(nodes[one], nodes[other], rewards[term] * products)
-        listed.append(edges.select(products > 0))
+        # A product can underflow, so it does not show which pairs attract each other.
+        has_out, has_in = out > 0, into > 0
+        listed.append(edges.select(has_out[one] & has_in[other] | has_out[other] & has_in[one]))
     first, second, weights = concatenated(*listed)
     links = both_ways(count, first, second, weights, np.ones(len(first), np.bool_))
     loops = objective.loops + sum_by(nodes, rewards[terms.ids] * out * into, count)
@@ -154,12 +172,34 @@ def _only(terms: Terms, which: Flags) -> Terms | None:
     )
 
 
-def _volumes(objective: Objective, graph: Graph) -> Floats:
+def _negatives(problem: Problem) -> Edges | None:
+    if not problem.graph.signed:
+        return None
+    indptr, targets, weights = weights_of(problem).links
+    edges = Edges(identity(len(indptr) - 1).repeat(np.diff(indptr)), targets, -weights)
+    return edges.select((weights < 0) & (problem.graph.directed | (edges.sources <= targets)))
+
+
+def _volumes(objective: Objective, negatives: Edges | None) -> Floats:
     count = objective.n_nodes
     volumes = sum_by(edge_sources(objective), np.abs(objective.weights), count) / 2
-    if graph.signed:  # Whatever has cancelled did so against a negative weight.
-        sources, targets, weights = graph.edges()
-        weights = weights / np.abs(weights).max()
-        negative = np.maximum(-weights, 0.0) * (objective.total / np.abs(weights).sum())
-        volumes += sum_by(sources, negative, count) + sum_by(targets, negative, count)
+    if negatives is not None:
+        volumes += sum(sum_by(ends, negatives.weights, count) for ends in negatives[:2])
     return volumes + np.abs(objective.loops)
+
+
+def _least_volume(target: Objective) -> float:
+    """A product that underflows is off by 5e-324, and a charge may multiply that by the rest."""
+    largest = 1 + target.total + float(target.strength.max())
+    if target.terms is not None:
+        largest += float(target.terms.strength.max())
+    return 1e-305 * largest**2 * (1 + target.resolution) * (1 + 1 / target.total)
+
+
+def _n_additions(target: Objective, has_layers: bool) -> int:
+    """A charge has two strengths, and up to four totals of all strengths.
+
+    NumPy adds up a total pairwise, in blocks, but each layer's total one node after another.
+    """
+    count, degree = target.n_nodes, int((target.indptr[1:] - target.indptr[:-1]).max()) + 2
+    return 3 * degree + (3 * count if has_layers else 2 * min(count, 40 + count // 8192)) + 12

@@ -1,56 +1,58 @@
-"""An independent part of the graph, and how close a bound must come to prove it."""
+"""An independent part of the graph, on a scale of its own."""
 
+import math
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from modmax.certificate.limits import Limits, apart_by_part, merged_sizes
+from modmax.certificate.limits import Limits, apart_by_part, binds_parts, merged_sizes
+from modmax.certificate.objectives import ExactObjective
 from modmax.exact.presolve.charges import Charges
-from modmax.exact.presolve.instance import FINEST_STEP
+from modmax.exact.presolve.instance import Instance
+from modmax.exact.presolve.precision import Precision
 from modmax.exact.presolve.reduction import Reduction
+from modmax.exact.presolve.scores import ExactParts
+from modmax.heuristics.memetic import Candidate
 from modmax.model.constraints import Constraints
-from modmax.model.objective import Objective, edge_sources
+from modmax.model.objective import Objective, edge_sources, value_of
 from modmax.model.restriction import restrict
-from modmax.runtime.arrays import EPSILON, Floats, Indices
+from modmax.runtime.arrays import Floats, Indices, sum_by
 
-# A branch is closed by a bound less than this share of a step above the best value, and a
-# certificate may lose this other share.
-STEP_TO_CLOSE, STEP_TO_GUARD = 0.97, 0.02
 MOST_SPARSE_DENSITY = 0.1
-
-
-class EdgeBound(NamedTuple):
-    """The value if every gainful edge, and no other pair, could be inside a community."""
-
-    value: float
-    magnitude: float
-
-    @staticmethod
-    def of(objective: Objective, volumes: Floats) -> "EdgeBound":
-        charges = Charges.of(objective)
-        each = charges.gains(edge_sources(objective), objective.indices, objective.weights)
-        gains, charge = float(np.maximum(each, 0.0).sum()) / 2, charges.when_apart()
-        return EdgeBound(float(objective.loops.sum()) - charge + gains, charge + 2 * volumes.sum())
-
-    def rounded_up(self, n_additions: int) -> float:
-        return float(self.value + 4 * EPSILON * n_additions * self.magnitude)
+ANY_STEP = Fraction(2**2000)  # For a part in which no pair gains or loses.
+CHECKER_BITS = 58, 53  # Of the total, without and with limits.
 
 
 class Part(NamedTuple):
-    """A part's objective, with the scales that its search needs. All are in units of value."""
+    """A part's objective, with the scales that its search needs.
+
+    Its values and bounds are gains over leaving each node alone, so that no loop and no node's
+    charge with itself costs them any digits. The objective's total is near the part's own size,
+    and a share of it is 2**-exponent of the same share of the whole problem's total.
+    """
 
     objective: Objective
-    volumes: Floats  # As in `Instance`.
+    volumes: Floats  # In proportion to those of `Instance`.
+    exponent: int
     unit: float  # The mean size of a weight.
-    magnitude: float  # At least the sum of the sizes of all terms in a value.
-    n_additions: int  # At least the number of roundings behind any one of its numbers.
-    reach: float  # A subproblem is closed when its bound is below the best value plus this.
-    guard: float  # What a certificate may lose by rounding the duals.
-    slack: float  # What a closed subproblem may still hold above the best value.
+    magnitude: float  # At least the sum of the sizes of all terms in a value that may be the best.
+    n_additions: int  # At least half of the roundings behind any one of its numbers.
+    precision: Precision
+    edge_bound: float  # The value if every gainful edge, and no other pair, could be inside.
+    least_gain: float  # No wanted partition joins a pair that gains less, so a bound may raise it.
     is_sparse_multicut: bool  # Whether most pairs have neither an edge nor a null model.
     constraints: Constraints | None  # On its own nodes, with no group that must stay together.
     limits: Limits | None
+
+    @property
+    def reach(self) -> float:
+        return self.precision.reach
+
+    @property
+    def guard(self) -> float:
+        return self.precision.guard
 
     @property
     def shift(self) -> float:
@@ -59,55 +61,89 @@ class Part(NamedTuple):
 
     @property
     def floor(self) -> float:
-        """A value below that of any partition. It stands for the best while none is known."""
+        """A value below that of the best partition. It stands for that while none is known."""
         return -2 * self.magnitude - self.objective.total
+
+    @property
+    def first_bound(self) -> float:
+        """`edge_bound`, with an allowance for our rounding and the checker's."""
+        rounding, grain = self.precision.rounding, self.precision.grain
+        return self.edge_bound + rounding + 4 * grain * len(self.objective.indices)
 
     def allows(self, labels: Indices) -> bool:
         return not (self.constraints and self.constraints.broken_by(labels))
+
+    def scored(self, labels: Indices) -> Candidate:
+        inside = value_of(self.objective._replace(resolution=0.0, terms=None), labels)
+        return Candidate(inside - Charges.of(self.objective).within(labels), labels)
+
+    def in_whole(self, value: float) -> float:
+        """Turn one of the part's values into the unit of the whole problem."""
+        return math.ldexp(value, -self.exponent // 2)
+
+    def on_grid(self, step: Fraction) -> "Part":
+        """Use that all values differ by multiples of this share of the whole problem's total."""
+        own = self.objective.total * float(min(step * Fraction(2) ** self.exponent, Fraction(1)))
+        n_edges = len(self.objective.indices) // 2
+        return self._replace(precision=self.precision.on_grid(own, self.magnitude, n_edges))
 
     @staticmethod
     def of(
         objective: Objective,
         volumes: Floats,
         n_additions: int,
-        step: float = 0.0,
-        share: float = 1.0,
-        n_parts: int = 1,
+        weight: float,
+        all_weight: float,
         constraints: Constraints | None = None,
         limits: Limits | None = None,
     ) -> "Part":
-        """`step` is the `grid_step`, and `share` the part's of the volume of all `n_parts`."""
-        charges, volume, total = Charges.of(objective), float(volumes.sum()), objective.total
-        # The error in the value of a partition that is no worse than singletons. Such a one is
-        # charged at most twice the volume more than they are, whatever the resolution.
-        most_charged = charges.when_together()
-        charged = most_charged if constraints else charges.when_apart()
-        rounding = 4 * EPSILON * n_additions * max(volume, charged)
-        unit = float(np.abs(objective.weights).sum()) / max(len(objective.weights), 1)
+        """`weight` is the sum of the sizes of its pairs' weights, and `all_weight` all parts'."""
+        count, n_edges = objective.n_nodes, len(objective.indices) // 2
+        charges = Charges.of(objective)
+        charged = charges.within(np.zeros(count, np.uint32))
+        # The best partition is no worse than singletons, unless the constraints rule those out.
+        size = weight + charged if constraints and binds_parts(constraints) else weight
+        magnitude = weight + min(charged, size)
+        share = size * min(1.0, objective.total / max(all_weight, size))
+        gains = charges.gains(edge_sources(objective), objective.indices, objective.weights)
+
+        # The weights rise as far as the total falls, so that neither leaves the range of a float.
+        half = math.floor((math.log2(1.1 * objective.total) - math.log2(size)) / 2)
+        growth = 2.0**half
+        objective = _magnified(objective, growth)
+        total, magnitude = objective.total, growth * magnitude
+        unit = float(np.abs(objective.weights).sum()) / max(2 * n_edges, 1)
         if constraints:  # They can make a part of nodes that have no edge.
-            unit = max(unit, (most_charged + 1e-3 * total) / objective.n_nodes**2)
-            share = max(share, 0.1 / n_parts)
-        if rounding < 0.5 * step * total:
-            reach = STEP_TO_CLOSE * step * total - rounding
-            guard, slack = STEP_TO_GUARD * step * total, 0.0
-        else:  # The parts share the finest step.
-            reach = max(0.5 * FINEST_STEP * share * total, 2 * rounding)
-            guard = 0.3 * FINEST_STEP * total / n_parts
-            slack = reach + guard
-        is_sparse = len(objective.indices) < MOST_SPARSE_DENSITY * objective.n_nodes**2
+            unit = max(unit, (magnitude - growth * weight + 1e-3 * total) / count**2)
+        grain = total / 2 ** CHECKER_BITS[limits is not None]
+        is_sparse = 2 * n_edges < MOST_SPARSE_DENSITY * count**2
         return Part(
             objective=objective,
             volumes=volumes,
-            unit=max(unit, 1e-100),
-            magnitude=volume + most_charged,
+            exponent=2 * half,
+            unit=max(unit, 1e-20 * total),
+            magnitude=magnitude,
             n_additions=n_additions,
-            reach=reach,
-            guard=guard,
-            slack=slack,
-            is_sparse_multicut=is_sparse and most_charged == 0 and limits is None,
+            precision=Precision.off_grid(growth * share, magnitude, n_additions, n_edges, grain),
+            edge_bound=growth * float(np.maximum(gains, 0.0).sum()) / 2,
+            least_gain=-2 * total,
+            is_sparse_multicut=is_sparse and charged == 0 and limits is None,
             constraints=constraints,
             limits=limits,
         )
+
+
+def _magnified(objective: Objective, growth: float) -> Objective:
+    """Drop the loops, and multiply every gain by a power of two, which does not round."""
+    objective = objective._replace(loops=np.zeros(objective.n_nodes))
+    if growth == 1:
+        return objective
+    terms = objective.terms
+    return objective._replace(
+        weights=objective.weights * growth,
+        total=objective.total / growth,
+        terms=terms and terms._replace(strength=terms.strength * [growth, 1.0]),
+    )
 
 
 class Piece(NamedTuple):
@@ -116,29 +152,60 @@ class Piece(NamedTuple):
     number: int
     members: Indices
     part: Part
+    exact_parts: ExactParts
+
+    def exact(self) -> ExactObjective:
+        return self.exact_parts.of(self.members)
 
 
-def pieces(reduction: Reduction, step: float) -> Iterator[Piece]:
+def pieces(instance: Instance, reduction: Reduction) -> Iterator[Piece]:
     """Build the parts that have more than one node, one at a time."""
-    sizes = np.bincount(reduction.part_of)
-    by_part, ends = np.argsort(reduction.part_of, kind="stable").astype(np.uint32), np.cumsum(sizes)
-    numbers, whole_volume = np.flatnonzero(sizes > 1).tolist(), float(reduction.volumes.sum())
+    node_of, part_of = reduction.node_of, reduction.part_of
+    sizes = np.bincount(part_of)
+    if not (numbers := (sizes > 1).nonzero()[0].tolist()):
+        return
+    by_part, ends = part_of.argsort(kind="stable").astype(np.uint32), sizes.cumsum()
+    n_additions, negative = _n_additions(instance, reduction), _negative_within(instance, reduction)
+    all_weight = float(np.abs(reduction.objective.weights).sum() / 2 + 2 * negative.sum())
     constraints_of = _constraints_by_part(reduction)
+    exact_parts = ExactParts(instance.exact, node_of, part_of)
     for number in numbers:
         members = by_part[ends[number] - sizes[number] : ends[number]]
         objective, volumes = restrict(reduction.objective, members), reduction.volumes[members]
-        n_additions = int(reduction.n_additions[number])
-        share = float(volumes.sum()) / (whole_volume or 1.0)
+        weight = float(objective.weights.sum() / 2 + 2 * negative[number])
+        weight += instance.least_volume * len(node_of)
         part = Part.of(
             objective,
             volumes,
-            n_additions,
-            step,
-            share,
-            len(numbers),
+            int(n_additions[number]),
+            weight,
+            all_weight,
             *constraints_of(number, members),
-        )
-        yield Piece(number, members, part)
+        ).on_grid(Fraction(instance.step))
+        if part.precision.slack and instance.exact.may_have_grid:  # Its own grid may be coarser.
+            exact = exact_parts.of(members)
+            part = part.on_grid(exact.step(instance.resolution) / exact.scale or ANY_STEP)
+        yield Piece(number, members, part, exact_parts)
+
+
+def _negative_within(instance: Instance, reduction: Reduction) -> Floats:
+    """Return the sum of the sizes of each part's negative weights, before any of them cancel."""
+    part_of, count = reduction.part_of, len(reduction.part_of)
+    if (negatives := instance.negatives) is None:
+        return np.zeros(count)
+    first, second = reduction.node_of[negatives.sources], reduction.node_of[negatives.targets]
+    is_within = (first != second) & (part_of[first] == part_of[second])
+    return sum_by(part_of[first], negatives.weights * is_within, count)
+
+
+def _n_additions(instance: Instance, reduction: Reduction) -> np.ndarray:
+    """Each sum in a part runs over its original nodes, or the edges between two merged nodes."""
+    node_of, original = reduction.node_of, instance.objective
+    n_merged_edges = int(np.bincount(node_of).max()) ** 2
+    if n_merged_edges > len(node_of):  # Then it pays to count them.
+        sources = node_of[edge_sources(original)]
+        n_merged_edges = np.bincount(sources[sources != node_of[original.indices]]).max(initial=0)
+    return instance.n_additions + 2 * np.bincount(reduction.part_of[node_of]) + n_merged_edges // 2
 
 
 def _constraints_by_part(

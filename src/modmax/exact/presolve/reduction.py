@@ -34,7 +34,6 @@ class Reduction(NamedTuple):
     volumes: Floats  # As in `Instance`, for each node of `objective`.
     node_of: Indices  # For each original node, its node in `objective`.
     part_of: Indices  # For each node of `objective`, its part.
-    n_additions: Floats  # For each part, at least the roundings behind any one of its numbers.
     passes: list[Pass]
     breaks_ties: bool  # Whether some optimal partitions may be gone.
     constraints: Constraints | None = None  # On the original nodes.
@@ -98,8 +97,7 @@ def reduce(
         objective, node_of = aggregate(objective, groups, n_groups), groups[node_of]
         volumes = sum_by(groups, volumes)
         passes_left = passes_left - 1 if n_groups < 0.99 * count else 0
-    n_additions = _n_additions(instance.objective, node_of, part_of)
-    return Reduction(objective, volumes, node_of, part_of, n_additions, passes, breaks_ties)
+    return Reduction(objective, volumes, node_of, part_of, passes, breaks_ties)
 
 
 def _constrained(instance: Instance, constraints: Constraints, loss: float) -> Reduction:
@@ -110,8 +108,7 @@ def _constrained(instance: Instance, constraints: Constraints, loss: float) -> R
     if not binds_parts(constraints):
         margin = _margin(instance.objective)
         part_of = _parts(objective, volumes, _gains(objective), margin, loss)
-    n_additions = _n_additions(instance.objective, node_of, part_of)
-    return Reduction(objective, volumes, node_of, part_of, n_additions, [], False, constraints)
+    return Reduction(objective, volumes, node_of, part_of, [], False, constraints)
 
 
 def _margin(objective: Objective) -> float:
@@ -132,13 +129,6 @@ def _parts(
     sources, targets = edge_sources(objective), objective.indices
     least = -loss - margin * (loss + 2 * np.minimum(volumes[sources], volumes[targets]))
     return components(objective.n_nodes, sources, targets, gains >= least)[0]
-
-
-def _n_additions(original: Objective, node_of: Indices, part_of: Indices) -> Floats:
-    """Each sum runs over a part's edges, and also over nodes or over two merged nodes' pairs."""
-    over_edges = sum_by(part_of[node_of], np.diff(original.indptr) + 8.0)
-    over_nodes = 8 * original.n_nodes + int(np.bincount(node_of).max()) ** 2
-    return np.minimum(over_edges, over_nodes)
 
 
 def _surroundings(

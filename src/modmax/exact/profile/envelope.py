@@ -7,10 +7,12 @@ is optimal at two resolutions is optimal between them, and only the corners need
 from dataclasses import dataclass
 from fractions import Fraction
 
-from modmax.certificate.objectives import ExactObjective, Line
+from modmax.certificate.objectives import Line
 from modmax.exact.bounds.relaxation import Tier
 from modmax.exact.memory import Memory
-from modmax.exact.presolve.instance import Instance, step_at
+from modmax.exact.optima.alternatives import find_alternatives, with_first_choices
+from modmax.exact.presolve.instance import Instance
+from modmax.exact.presolve.scores import ExactProblem
 from modmax.exact.search.warm import WarmStarts
 from modmax.exact.settings import Settings
 from modmax.exact.solver import first_partition, maximise
@@ -20,6 +22,7 @@ from modmax.model.builders import objective_of
 from modmax.model.labels import common_pieces
 from modmax.model.objective import Objective, value_of
 from modmax.model.problem import Problem
+from modmax.model.result import Status
 from modmax.runtime.arrays import Indices
 from modmax.runtime.randomness import random_state
 from modmax.runtime.workers import Workers
@@ -38,9 +41,8 @@ class Corner:
     sides: list[Indices]  # The partitions that are best there.
     width: Fraction = Fraction(0)  # Of the interval in which those are best.
     is_explored: bool = False
-    is_proven: bool = False
-    slack: float = 0.0  # Once proven, the most by which a partition may be better there.
-    is_given_up: bool = False  # Whether a search ended with no proof, though it had time left.
+    is_proven: bool = False  # Exactly, since a line that is higher by any amount has corners.
+    obstacle: Status | None = None  # What ended a search with no proof, though it had time left.
     attempts: int = 0
 
 
@@ -54,9 +56,9 @@ class Envelope:
         # The first rounds of a proof only gather triangles, and the warm start has those.
         strategy = settings.strategy
         strategy = strategy._replace(first_tier=max(strategy.first_tier, Tier.STARS))
-        self._settings, self._graph = settings._replace(strategy=strategy), problem.graph
+        self._settings, self._problem = settings._replace(strategy=strategy), problem
         self._objective = objective_of(problem)._replace(resolution=1.0)
-        self._exact = ExactObjective.of(problem)
+        self._exact = ExactProblem(problem)
         self._is_large = len(self._objective.indices) >= LEAST_LARGE_ENTRIES
         self._random = random_state(settings.seed)
         self._warm = WarmStarts()
@@ -68,7 +70,7 @@ class Envelope:
         return [corner for corner in self.corners if not corner.is_proven]
 
     def to_prove(self) -> list[Corner]:
-        return [corner for corner in self.unproven() if not corner.is_given_up]
+        return [corner for corner in self.unproven() if not corner.obstacle]
 
     def prove_one(self) -> None:
         """Prove a corner, or lift it. One that resists gets a share of the time, then more."""
@@ -77,15 +79,23 @@ class Envelope:
         corner.attempts += 1
         share = stop.share(stop.remaining * 2 ** min(corner.attempts, 20) / len(waiting))
         settings = self._settings._replace(stop=share, memory=Memory())
-        step = step_at(self._exact, corner.resolution)
-        instance = Instance.prepared(self._at(corner), self._graph, step, settings.memory)
+        instance = Instance.at(self._problem, corner.resolution, self._exact, settings.memory)
         answer, parts = maximise(instance, settings, start=corner.sides[0], warm=self._warm)
         self._warm = parts.warm_starts()
-        corner.is_proven, corner.is_given_up = answer.is_proven(instance.target), not share.due()
-        corner.slack = max(answer.bound - answer.value, 0.0) / instance.target.divisor
-        if self._beats(answer.labels, corner):
-            self._add([answer.labels])
+        labels, _, excess = answer
+        known = max(line.at(corner.resolution) for line in self.lines)
+        is_lifted = instance.quality(labels) > known
+        if excess and not is_lifted and not instance.is_relaxed:  # Near ties must be compared.
+            choices = find_alternatives(parts, Fraction(0), 1, settings)
+            labels, excess = with_first_choices(labels, choices.parts), choices.excess
+            is_lifted = instance.quality(labels) > known
+        corner.is_proven = excess == 0
+        if is_lifted:
+            self._add([labels])
             self._explore()
+        elif not corner.is_proven and not share.due():
+            is_short = excess is None or instance.is_relaxed
+            corner.obstacle = "memory_limit" if is_short else "precision_limit"
 
     def _at(self, corner: Corner) -> Objective:
         return self._objective._replace(resolution=float(corner.resolution))
@@ -123,7 +133,7 @@ class Envelope:
     def _add(self, partitions: list[Indices]) -> None:
         for labels in partitions:
             connected, _ = common_pieces(self._objective, labels)
-            self._labels.setdefault(self._exact.line(connected), connected)
+            self._labels.setdefault(self._exact.objective.line(connected), connected)
         low, high = self.corners[0].resolution, self.corners[-1].resolution
         self.lines, resolutions = _upper_envelope(list(self._labels), low, high)
         best = [self._labels[line] for line in self.lines]

@@ -31,7 +31,7 @@ class ImprovementTask(BranchTask):
         return self._best + self._part.reach
 
     def offer(self, labels: Indices) -> None:
-        candidate = Candidate.of(self._part.objective, labels)
+        candidate = self._part.scored(labels)
         if candidate.value > self._best and self._part.allows(labels):
             self._best, self.found = candidate.value, [candidate]
 
@@ -65,16 +65,18 @@ class HeuristicTask:
         self._steps = 1 + work // step_work
         self.work = self._steps * step_work
         self._population, self._newcomer, self._stop = population, newcomer, stop
+        self._part = part
 
     def run(self, workers: Workers) -> None:
         if isinstance(self._population, Population):
-            self._population.admit(self._newcomer)
+            self._population.admit(Candidate.of(self._part.objective, self._newcomer.labels))
         else:
             self._population.offer(self._newcomer.labels)
         for _ in range(self._steps):
             if not self._stop.due():
                 self._population.step(workers)
-        self.found = [best] if (best := self._population.best) is not None else []
+        if (best := self._population.best) is not None:
+            self.found = [self._part.scored(best.labels)]
 
 
 class FlowTask:

@@ -7,10 +7,11 @@ from itertools import count
 from modmax.certificate.spool import Packed, Spool
 from modmax.exact.bounds.routing import Routed, Routing, can_route
 from modmax.exact.bounds.subproblem import Subproblem
-from modmax.exact.presolve.part import EdgeBound, Part
+from modmax.exact.presolve.part import Part
 from modmax.exact.search.branch import WORK_PER_TASK, Branch, BranchTask
 from modmax.exact.search.incumbents import population_of
 from modmax.exact.search.proof import Proof, ProofState
+from modmax.exact.search.standing import Standing
 from modmax.exact.search.tasks import FlowTask, HeuristicTask, ImprovementTask, SubtreeTask
 from modmax.exact.settings import Settings
 from modmax.heuristics.memetic import Candidate
@@ -27,14 +28,13 @@ LEAST_TERMS_PER_EDGE = 50
 FLOW_GAP_SHARE = 0.8
 
 
-class Search:
+class Search(Standing):
     """Hands out tasks and takes their results. Only the calling thread changes it."""
 
     def __init__(
         self, part: Part, root: Subproblem, best: Candidate, settings: Settings, spool: Spool
     ) -> None:
         self.part, self.best = part, best
-        self.edge_bound = EdgeBound.of(part.objective, part.volumes)
         self.warm_root = root  # A later search of a like part can start from its rows.
         self._settings, self._memory = settings, settings.memory
         self._tickets = count()
@@ -49,9 +49,8 @@ class Search:
         self._is_outgrown = LEAST_TERMS_PER_EDGE * len(root.pairs.y) > self._memory.max_terms
         self._routing: Routing | None = None
         self._routed = Routed()
-        bound = self.edge_bound.rounded_up(part.n_additions)
         proof = ProofState() if settings.certify else None
-        self._store(Branch(root, bound, settings.strategy.root_tier(part), proof))
+        self._store(Branch(root, part.first_bound, settings.strategy.root_tier(part), proof))
 
     @property
     def _tree_bound(self) -> float:
@@ -65,19 +64,6 @@ class Search:
     @property
     def _open_bound(self) -> float:
         return min(self._tree_bound, self._routed.bound)
-
-    @property
-    def is_done(self) -> bool:
-        return self._open_bound < self.best.value + self.part.reach
-
-    @property
-    def threshold(self) -> float:
-        """A value that no partition exceeds, as a certificate can show."""
-        return max(self.best.value + self.part.reach, self._open_bound) + self.part.guard
-
-    @property
-    def bound(self) -> float:
-        return self.best.value + self.part.slack if self.is_done else self.threshold
 
     def records(self) -> Iterator[Packed]:
         """Yield the proof of `threshold`."""

@@ -16,14 +16,17 @@ class WarmStarts:
     """The root rows of each part, which stay valid under any resolution and any reduction."""
 
     def __init__(
-        self, reduction: Reduction | None = None, roots: Sequence[tuple[Indices, Subproblem]] = ()
+        self, reduction: Reduction | None = None, roots: Sequence[tuple[Piece, Subproblem]] = ()
     ) -> None:
         self._reduction = reduction
         self._roots = {}
         if reduction is not None:
             originals = _originals(reduction)
-            for members, root in roots:
-                self._roots[int(reduction.part_of[members[0]])] = originals[members], root.rows
+            for piece, root in roots:
+                rows = root.rows._replace(
+                    multipliers=root.rows.multipliers * piece.part.in_whole(1)
+                )
+                self._roots[piece.number] = originals[piece.members], rows
 
     def root(self, reduction: Reduction, piece: Piece, best: Indices) -> Subproblem:
         """Return a root with the rows of the earlier part that overlaps most, and y at `best`."""
@@ -42,10 +45,14 @@ class WarmStarts:
         position[piece.members] = identity(count)
         rows = rename_nodes(rows, position[reduction.node_of[originals]], count)
         # The duals offset the null model, so they grow with it.
-        earlier_resolution = self._reduction.objective.resolution
+        earlier_resolution, growth = self._reduction.objective.resolution, 1.0
         if earlier_resolution > 0:
             growth = min(reduction.objective.resolution / earlier_resolution, 2.0)
-            rows = rows._replace(multipliers=rows.multipliers * growth)
+        # Those of a part that was far heavier would only be in the way.
+        multipliers = np.minimum(
+            rows.multipliers * growth, piece.part.in_whole(piece.part.magnitude)
+        )
+        rows = rows._replace(multipliers=multipliers / piece.part.in_whole(1))
         root = Relaxation(piece.part, cold._replace(rows=rows)).subproblem
         root.pairs.y[:] = best[root.pairs.first] == best[root.pairs.second]
         return root

@@ -1,0 +1,42 @@
+"""The quality that a call reports for a partition."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from modmax.certificate.objectives import ExactObjective
+from modmax.model.objective import Objective, sums_of
+from modmax.model.problem import Problem
+from modmax.model.rounding import as_decimal
+from modmax.runtime.arrays import Indices
+
+# Beyond these, whole numbers would take about as long as a heuristic does.
+MOST_EXACT_ENTRIES, MOST_EXACT_WEIGHTS = 50_000, 128
+MOST_WHOLE_TOTAL = 2**25  # Up to this, a float holds the product of two strengths exactly.
+
+
+def quality_of(problem: Problem, objective: Objective, labels: Indices) -> float:
+    """Return the float nearest to the exact quality; or, with many weights, one a few bits off."""
+    resolution = as_decimal(problem.resolution)
+    if _needs_whole_numbers(problem, objective):
+        return float(ExactObjective.of(problem).line(labels).at(resolution))
+    inside, null = map(Fraction, sums_of(objective, labels))
+    charge = null / Fraction(objective.total) - Fraction(objective.rebate)
+    return float((inside - resolution * charge) / Fraction(objective.divisor))
+
+
+def _needs_whole_numbers(problem: Problem, objective: Objective) -> bool:
+    """Say whether float sums could round, in a problem that is cheap to score without them."""
+    weights = problem.graph._adjacency.values
+    if len(weights) > MOST_EXACT_ENTRIES:
+        return False
+    is_as_given = problem.objective != "signed-asymmetric" and not problem.graph.layers
+    is_simple = is_as_given and objective.terms is None and problem.sizes is None
+    if (
+        is_simple
+        and (weights == np.rint(weights)).all()
+        and abs(weights).max() < MOST_WHOLE_TOTAL / len(weights)
+    ):
+        return False
+    given = weights if problem.sizes is None else np.append(weights, problem.sizes)
+    return all(len(np.unique(some)) <= MOST_EXACT_WEIGHTS for some in (given[:1000], given))
