@@ -7,7 +7,7 @@ window grows while tasks start at once, and shrinks while they have to queue.
 FIRST_WINDOW, NARROWEST_WINDOW = 4, 2
 SHORT_WAIT = 0.25  # Seconds.
 # Longer tasks send less, but leave workers idle at the end, and learn of a better partition later.
-SHORTEST_TASK, LONGEST_TASK, SHARE_OF_RUN = 0.1, 5.0, 0.05
+SHORTEST_TASK, LONGEST_TASK, SHARE_OF_RUN = 0.2, 5.0, 0.05
 
 
 class Pacing:
