@@ -22,7 +22,7 @@ from modmax.certificate.network import Network
 from modmax.certificate.records import Record, next_record, pack, require
 from modmax.certificate.trees import FULL_LENGTH, Adjacency, Tree, adjust_tolls, move_loads, route
 from modmax.model.options import check_threads
-from modmax.runtime.arrays import Indices, Integers
+from modmax.runtime.arrays import Floats, Indices, Integers
 from modmax.runtime.workers import Workers
 
 # Strengths are shares of 2**30, so a sweep sends at most 2**60. Loads lose their lowest bits,
@@ -74,8 +74,13 @@ class Flow:
         self.sent = self.weight = 0
         self.loads = np.zeros(n_edges, np.int64)  # In units of 2**DROPPED_BITS.
         self._layout, self._capacities = layout, layout.capacities.astype(np.float64)
-        self._tolls = layout.lengths / FULL_LENGTH
+        self.tolls = layout.lengths / FULL_LENGTH
         self._trees: list[Tree] = []
+
+    def set_tolls(self, tolls: Floats) -> None:
+        """Take the tolls that a sweep has left, and the lengths that follow from them."""
+        self.tolls[:] = tolls
+        adjust_tolls(self.adjacency, self.tolls, self.loads, self._capacities, 0.0, 0.0)
 
     def add(self, sweep: Sweep, workers: Workers) -> Iterator[int]:
         """Route a sweep, and yield the entries read after each batch. It counts once it ends."""
@@ -110,7 +115,7 @@ class Flow:
             gathered, share = self._trees[0].loads, len(batch) / len(sweep.roots)
             for tree in self._trees[1:]:
                 move_loads(tree.loads, gathered)
-            adjust_tolls(self.adjacency, self._tolls, gathered, self._capacities, share, sweep.pace)
+            adjust_tolls(self.adjacency, self.tolls, gathered, self._capacities, share, sweep.pace)
             move_loads(gathered, loads)
             sent += sum(amounts)
             yield sum(work)

@@ -24,7 +24,7 @@ from modmax.certificate.trees import FULL_LENGTH
 from modmax.exact.presolve.charges import Charges
 from modmax.exact.presolve.part import Part
 from modmax.model.objective import edges_once
-from modmax.runtime.arrays import EPSILON, Indices, Integers, identity, sum_by
+from modmax.runtime.arrays import EPSILON, Floats, Indices, Integers, identity, sum_by
 from modmax.runtime.workers import Workers
 
 FIRST_TREES, GROWTH = 512, 1.5
@@ -45,6 +45,20 @@ class Routed(NamedTuple):
     divisor: int = 1
     forecast: float = -math.inf  # About how low further sweeps can take it.
     nbytes: int = 0  # Of all the records kept.
+
+
+class RoutingState(NamedTuple):
+    """All that a flow needs to go on after a sweep."""
+
+    layout: Layout
+    best: Routed
+    n_sweeps: int
+    finest_bounds: list[float]
+    records: list[bytes]
+    sent: int
+    weight: int
+    loads: Integers
+    tolls: Floats
 
 
 def can_route(part: Part) -> bool:
@@ -73,12 +87,26 @@ class Routing:
             np.ascontiguousarray(into),
         )
         self.best = Routed()
+        self.state: RoutingState | None = None  # Another thread may read it during a sweep.
         self._part, self._flow = part, Flow(self._layout)
         self._random = np.random.default_rng(seed)
         self._records: list[bytes] | None = [] if certify else None
         self._n_sweeps = 0
         self._finest_bounds: list[float] = []
         self._batches: Iterator[int] = iter(())
+
+    def resume(self, state: RoutingState) -> None:
+        own = self._layout
+        is_alike = [(a.shape, a.dtype) for a in state.layout] == [(a.shape, a.dtype) for a in own]
+        if not (is_alike and (state.layout.edges == own.edges).all() and (state.tolls >= 0).all()):
+            raise ValueError("a flow does not fit its part")
+        self.state, self.best, self._layout = state, state.best, state.layout
+        self._flow = flow = Flow(state.layout)
+        flow.sent, flow.weight, flow.loads[:] = state.sent, state.weight, state.loads
+        flow.set_tolls(state.tolls)
+        self._n_sweeps, self._finest_bounds = state.n_sweeps, list(state.finest_bounds)
+        self._records = None if self._records is None else list(state.records)
+        self._random = self._random.spawn(state.n_sweeps)[-1]  # Not the first sweeps' draws again.
 
     def advance(self, workers: Workers) -> int:
         """Route one batch of trees. Return the work, in about nanoseconds."""
@@ -113,6 +141,17 @@ class Routing:
         # It may yet gain twice what it gained in the later half of the finest sweeps.
         forecast = 3 * bounds[-1] - 2 * bounds[len(bounds) // 2 - 1] if bounds[3:] else -math.inf
         self.best = best._replace(forecast=forecast, nbytes=sum(map(len, self._records or ())))
+        self.state = RoutingState(
+            layout=self._layout,
+            best=self.best,
+            n_sweeps=self._n_sweeps,
+            finest_bounds=list(bounds),
+            records=list(self._records or ()),
+            sent=self._flow.sent,
+            weight=self._flow.weight,
+            loads=self._flow.loads.copy(),
+            tolls=self._flow.tolls.copy(),
+        )
 
     def _plan(self, n_trees: float) -> tuple[Indices, Indices, Indices]:
         """Draw leaders by strength, and let each node follow the nearest. Return as in `Sweep`."""
