@@ -10,6 +10,7 @@ from modmax.api.calls import public_call
 from modmax.api.partitioned import with_partition
 from modmax.certificate.claim import pack_claim
 from modmax.certificate.records import Certificate
+from modmax.exact.checkpoint.keeper import checkpoint_at
 from modmax.exact.claim import Claim
 from modmax.exact.memory import Memory
 from modmax.exact.presolve.instance import Instance
@@ -48,6 +49,7 @@ def solve(
     engine: Literal["auto", "ip"] = "auto",
     certificate: bool = False,
     start: Partition | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
     executor: Executor | None = None,
     progress: bool | Callable[[Progress], None] | None = None,
     **shared: Any,
@@ -68,6 +70,8 @@ def solve(
         certificate: Keep a proof of the bound in `Result.certificate`, for `verify`.
         start: A partition that you already have. The result is at least as good, if this one
             meets the constraints.
+        checkpoint: A file that keeps the search, at intervals and when the run ends. If it
+            exists, the search goes on from it. The time limit is for each run.
         executor: Runs the subtrees of the search, such as a Dask client or a process pool. Which
             of several tied optima you get then depends on timing.
         progress: True shows a bar. A function is called often, on the calling thread, with the
@@ -79,7 +83,7 @@ def solve(
     gap = options.check_gap(gap)
     if engine not in ("auto", "ip"):
         raise InputError(f"engine cannot be {engine!r}: give 'auto' or 'ip'")
-    given = {"certificate": certificate or None, "executor": executor}
+    given = {"certificate": certificate or None, "checkpoint": checkpoint, "executor": executor}
     if engine == "ip" and (names := [name for name in given if given[name] is not None]):
         raise InputError(f"the ip engine has no {names[0]}. Use the default engine.")
     check_executor(executor)
@@ -102,7 +106,10 @@ def solve(
             answer = maximise_by_ip(instance, settings, watch)
             result = replace(result_of(problem, instance, answer, settings, gap), method="ip")
         else:
-            answer, parts = maximise(instance, settings, watch)
+            with checkpoint_at(checkpoint, problem, instance, settings) as kept:
+                if kept is not None and kept.has_proof:  # A later run may ask for it again.
+                    settings = settings._replace(certify=True)
+                answer, parts = maximise(instance, settings, watch, checkpoint=kept)
             result = result_of(problem, instance, answer, settings, gap)
             if certificate:
                 result = replace(result, certificate=_certificate(result, instance, parts))

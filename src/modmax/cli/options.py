@@ -110,7 +110,11 @@ class Output:
     tables = ()  # Those that constraints are read from. It has no annotation, and so is no flag.
 
     def check(
-        self, suffixes: Sequence[str], inputs: list[str], certificate: Path | None = None
+        self,
+        suffixes: Sequence[str],
+        inputs: list[str],
+        certificate: Path | None = None,
+        checkpoint: Path | None = None,
     ) -> None:
         """Refuse, before any work, files that cannot be written or that would replace an input."""
         from modmax.certificate.records import check_replaceable
@@ -120,6 +124,8 @@ class Output:
         targets = [check_output(path, suffixes, origins) for path in self.paths or ()]
         if certificate is not None:
             targets.append(check_replaceable(check_output(certificate, (), origins)))
+        if checkpoint is not None:
+            targets.append(check_output(checkpoint, (), origins))
         for number, target in enumerate(targets):
             if target.resolve() in (earlier.resolve() for earlier in targets[:number]):
                 raise InputError(f"{target} is another output. Choose another name for it.")

@@ -41,6 +41,10 @@ def solve(
         str | None, typer.Option(metavar="FILE", help="A partition that you already have.")
     ] = None,
     column: options.Column = None,
+    checkpoint: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Keep the search in this file, and go on from it."),
+    ] = None,
     scheduler: Scheduler = None,
     figure: Annotated[
         Literal["network", "matrix", "layers", "alluvial", "bound"] | None,
@@ -54,7 +58,7 @@ def solve(
     """
     import modmax
 
-    output.check(PARTITION_SUFFIXES, [graph, start or graph], certificate)
+    output.check(PARTITION_SUFFIXES, [graph, start or graph], certificate, checkpoint)
     problem, given = reading.with_partition(graph, goal, start, column)
     compile_ahead(run.threads)
     with executor_at(scheduler) as executor, live_line() as show:
@@ -66,6 +70,7 @@ def solve(
             engine=engine,
             certificate=certificate is not None,
             start=given,
+            checkpoint=checkpoint,
             executor=executor,
             progress=lambda state: show(str(state)),
             **asdict(run),

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from modmax.exact.checkpoint.keeper import Checkpoint
 from modmax.exact.presolve.instance import Instance
 from modmax.exact.presolve.precision import MOST_TOLERANCE
 from modmax.exact.presolve.reduction import reduce
@@ -74,18 +75,14 @@ def maximise(
     watch: Watcher = lambda _value, _bound: False,
     start: Indices | None = None,
     warm: WarmStarts | None = None,
+    checkpoint: Checkpoint | None = None,
 ) -> tuple[Answer, Decomposition]:
     """Search until the maximum is proven, it is time to stop, or `watch` is content.
 
     `start` is a good partition, if one is known.
     """
-    target = instance.target
-    first = _first(instance, settings) if start is None else Candidate.of(target, start)
-    reduction = reduce(instance, settings.stop, merge=settings.strategy.merge)
-    labels = identity(count := reduction.objective.n_nodes)
-    if first.value > -math.inf:
-        labels = coarsen(first.labels, reduction.node_of, count)
-    parts = Decomposition(instance, reduction, labels)
+    is_resumed = checkpoint is not None and checkpoint.has_searches
+    first, parts = _beginning(instance, settings, start, checkpoint)
 
     def best_value() -> float:
         if instance.is_relaxed or (instance.constraints and parts.value <= first.value):
@@ -98,7 +95,7 @@ def maximise(
         value = best_value()
         return value > -math.inf and watch(value, parts.bound + instance.ceiling)
 
-    if instance.is_relaxed and not is_content():
+    if instance.is_relaxed and not is_resumed and not is_content():
         first = _improved(instance, first, settings)
     if not is_content():
         searches = parts.searches(settings, warm or WarmStarts())
@@ -108,6 +105,10 @@ def maximise(
                 parts.update(search)
                 if is_content():
                     break
+                if checkpoint is not None and not settings.stop.due():
+                    checkpoint.write_if_due(first, parts, settings)
+    if checkpoint is not None:
+        checkpoint.write(first, parts, settings)
     answer = Answer.of(parts)
     is_allowed = not (instance.constraints and instance.constraints.broken_by(answer.labels))
     if answer.excess is not None and is_allowed and not _has_ceiling(instance):
@@ -116,6 +117,30 @@ def maximise(
     if best.value == -math.inf:
         raise _no_partition(is_proven=parts.is_done and not instance.is_relaxed)
     return _for_target(instance, answer, best.labels), parts
+
+
+def _beginning(
+    instance: Instance, settings: Settings, start: Indices | None, checkpoint: Checkpoint | None
+) -> tuple[Candidate, Decomposition]:
+    """Return the first partition and the parts, as far on as the checkpoint has them."""
+    saved = checkpoint if checkpoint is not None and checkpoint.has_searches else None
+    known = [] if checkpoint is None else [_allowed(instance, checkpoint.first)]
+    if start is not None:
+        known.append(Candidate.of(instance.target, start))
+    elif saved is None or settings.start is not None:
+        known.append(_first(instance, settings))
+    first = max(known, key=lambda each: each.value)
+    if saved is None:
+        reduction = reduce(instance, settings.stop, merge=settings.strategy.merge)
+    else:
+        reduction = saved.reduction()
+    labels = identity(count := reduction.objective.n_nodes)
+    if first.value > -math.inf:
+        labels = coarsen(first.labels, reduction.node_of, count)
+    parts = Decomposition(instance, reduction, labels)
+    if saved is not None:
+        saved.resume(parts, settings)
+    return first, parts
 
 
 def _has_ceiling(instance: Instance) -> bool:

@@ -3,6 +3,7 @@
 Signals reach only the main thread, so calls on other threads take no part in any of this.
 """
 
+import os
 import signal
 import threading
 from collections.abc import Iterator
@@ -57,6 +58,34 @@ def treat_termination_as_ctrl_c() -> None:
         number = getattr(signal, name, None)
         if number is not None and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _handle)
+
+
+@contextmanager
+def termination_postponed() -> Iterator[None]:
+    """Let SIGTERM ask the call to finish, and end the process only once this block is left."""
+    if not _on_main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    process, was_sent = os.getpid(), False
+
+    def terminate() -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTERM)
+
+    def handle(number: int, frame: object) -> None:
+        nonlocal was_sent
+        if os.getpid() != process:  # A forked worker has inherited this handler.
+            terminate()
+        was_sent = True
+        _handle(number, frame)
+
+    signal.signal(signal.SIGTERM, handle)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        if was_sent:
+            terminate()
 
 
 def defer(is_wanted: bool = True) -> bool:

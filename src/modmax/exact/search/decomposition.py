@@ -50,6 +50,7 @@ class Decomposition:
         objective = reduction.objective
         self.instance, self.reduction = instance, reduction
         self._entries: dict[Standing, _Entry] = {}
+        self._spool = Spool()
         # Values add up over the parts only if no community spans two.
         self._first_labels = labels
         if not (reduction.constraints and binds_parts(reduction.constraints)):
@@ -59,17 +60,23 @@ class Decomposition:
         self.n_parts = int(np.count_nonzero(np.bincount(reduction.part_of) > 1))
 
     def searches(self, settings: Settings, warm: WarmStarts) -> Iterator[Search]:
-        """Start a search for each part that needs one, when it is asked for."""
-        spool = Spool()
-        for piece in pieces(self.instance, self.reduction):
-            best = self.first_of(piece)
-            root = warm.root(self.reduction, piece, best.labels)
-            search = Search(piece.part, root, best, settings, spool)
-            self.add(piece, search)
-            if not search.is_done:
-                yield search
+        """Yield the unfinished searches, and then begin each further one when it is asked for."""
+        begun = {piece.number: search for piece, search in self.trees()}
+        yield from (search for search in begun.values() if not search.is_done)
+        for piece in pieces(self.instance, self.reduction) if len(begun) < self.n_parts else ():
+            if piece.number not in begun:
+                search = self.begin(piece, settings, warm)
+                if not search.is_done:
+                    yield search
             if settings.stop.due():
                 return
+
+    def begin(self, piece: Piece, settings: Settings, warm: WarmStarts) -> Search:
+        best = self.first_of(piece)
+        root = warm.root(self.reduction, piece, best.labels)
+        search = Search(piece.part, root, best, settings, self._spool)
+        self.add(piece, search)
+        return search
 
     def first_of(self, piece: Piece) -> Candidate:
         """Return a part's share of the first partition, which may break the constraints."""
@@ -107,7 +114,7 @@ class Decomposition:
             for search, entry in self._entries.items()
         }
 
-    def _trees(self) -> list[tuple[Piece, Search]]:
+    def trees(self) -> list[tuple[Piece, Search]]:
         entries = self._entries.items()
         return [(entry.piece, search) for search, entry in entries if isinstance(search, Search)]
 
@@ -120,7 +127,7 @@ class Decomposition:
         return labels[self.reduction.node_of]
 
     def warm_starts(self) -> WarmStarts:
-        roots = [(piece, search.warm_root) for piece, search in self._trees()]
+        roots = [(piece, search.warm_root) for piece, search in self.trees()]
         return WarmStarts(self.reduction, roots)
 
     def records(self) -> Iterator[Packed]:
@@ -128,7 +135,7 @@ class Decomposition:
         for stage in self.reduction.passes:
             yield pack({}, stage._asdict())
         yield pack({}, {"parts": self.reduction.part_of})
-        for piece, search in self._trees():
+        for piece, search in self.trees():
             values = {"part": piece.number, "exponent": piece.part.exponent}
             yield pack(values | {"threshold": search.threshold / piece.part.objective.total}, {})
             yield from search.records()

@@ -43,6 +43,9 @@ class Proof:
             if position not in self._steps or is_closing > self._steps[position][0]:
                 self._steps[position] = is_closing, self._spool.keep(record)
 
+    def __len__(self) -> int:
+        return len(self._steps)
+
     def __iter__(self) -> Iterator[Step]:
         for position, (is_closing, record) in self._steps.items():
             yield Step(position, is_closing, bytes(record))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import count
 
 from modmax.certificate.spool import Packed, Spool
-from modmax.exact.bounds.routing import Routed, Routing, can_route
+from modmax.exact.bounds.routing import Routed, Routing, RoutingState, can_route
 from modmax.exact.bounds.subproblem import Subproblem
 from modmax.exact.presolve.part import Part
 from modmax.exact.search.branch import WORK_PER_TASK, Branch, BranchTask
@@ -22,6 +22,7 @@ from modmax.runtime.randomness import random_state
 IDLE_HEURISTIC_SHARE = 0.1
 LEAST_BREEDING_WORK = 1_000_000  # So that the quickest proofs do without.
 TASKS_PER_BREEDING = 24
+SUBTREE_DISCOUNT = 4  # It runs on one machine, so it does not keep pace with an executor's work.
 # A relaxation with room for fewer terms than this is not worth starting.
 LEAST_TERMS_PER_EDGE = 50
 # A flow has no stars, so it goes on only while it promises this share of the tree's gap, or less.
@@ -50,7 +51,7 @@ class Search(Standing):
         self._routing: Routing | None = None
         self._routed = Routed()
         proof = ProofState() if settings.certify else None
-        self._store(Branch(root, part.first_bound, settings.strategy.root_tier(part), proof))
+        self.store(Branch(root, part.first_bound, settings.strategy.root_tier(part), proof))
 
     @property
     def _tree_bound(self) -> float:
@@ -65,12 +66,33 @@ class Search(Standing):
     def _open_bound(self) -> float:
         return min(self._tree_bound, self._routed.bound)
 
+    def open_branches(self) -> list[Branch]:
+        """Return those that wait, and those that tasks work on, as they were handed out."""
+        return [*(branch for _, _, branch in self._heap), *self._dive, *self._running.values()]
+
+    @property
+    def flow_state(self) -> RoutingState | None:
+        return None if self._routing is None else self._routing.state
+
+    def clear(self, found: list[Candidate]) -> None:
+        """Drop the root, for the caller to `store` what an earlier search has left of it."""
+        self._improves(found)
+        self._memory.held -= sum(branch.nbytes for branch in self.open_branches())
+        self._heap, self._dive = [], []
+
+    def resume_flow(self, state: RoutingState) -> None:
+        self._routing, self._routed = self._new_routing(), state.best
+        self._routing.resume(state)
+        self._memory.held += state.best.nbytes
+
+    def _new_routing(self) -> Routing:
+        return Routing(self.part, self.best.labels, self._settings.seed, self._settings.certify)
+
     def records(self) -> Iterator[Packed]:
         """Yield the proof of `threshold`."""
         if self._routing is not None and self._routed.bound < self._tree_bound:
             return iter(self._routing.records(self._routed))
-        branches = [*(branch for _, _, branch in self._heap), *self._dive, *self._running.values()]
-        branches.sort(key=lambda branch: branch.bound)
+        branches = sorted(self.open_branches(), key=lambda branch: branch.bound)
         # Branches share the duals that bounded their parent. The highest bound there covers all.
         proofs = {
             branch.proof.closes_at: (branch.proof, branch.bound)
@@ -96,9 +118,7 @@ class Search(Standing):
             return None
         if self._flow_is_better():
             self._is_routing = True
-            self._routing = self._routing or Routing(
-                self.part, self.best.labels, self._settings.seed, self._settings.certify
-            )
+            self._routing = self._routing or self._new_routing()
             return FlowTask(self._routing, stop)
         return self._next_task()
 
@@ -158,9 +178,10 @@ class Search(Standing):
         return self.best is not before
 
     def _finish_task(self, task: BranchTask) -> None:
+        is_subtree = isinstance(task, SubtreeTask)
         self._improves(task.found)
         self._memory.working -= self._running.pop(task).nbytes
-        self._bounding_work += task.work
+        self._bounding_work += task.work // (SUBTREE_DISCOUNT if is_subtree else 1)
         self.proof.add(task.steps)
         self._is_outgrown |= task.is_full
         self.warm_root = task.whole or self.warm_root
@@ -169,9 +190,9 @@ class Search(Standing):
             waiting = [each._replace(subproblem=each.subproblem.cold()) for each in branches[1:]]
             branches = [*reversed(waiting), *branches[:1]]
         for branch in branches:
-            self._store(branch)
+            self.store(branch)
 
-    def _store(self, branch: Branch) -> None:
+    def store(self, branch: Branch) -> None:
         if self._memory.is_short or self._dive:
             self._dive.append(branch)
         else:
