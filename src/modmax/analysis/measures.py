@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ class Reference(NamedTuple):
     n_optima: int  # How many do, listed or not.
     count_is_exact: bool
     seconds: float
+    tolerance: float | None = None  # Of the proof, as for a result.
 
     @property
     def is_complete(self) -> bool:
@@ -81,17 +83,21 @@ def gop_of(quality: float, is_as_good: bool, reference: Reference) -> Gop:
     if reference.is_proven:
         return highest
     lowest = quality / max(reference.upper_bound, quality) if quality > 0 else 0.0
-    return min(lowest, highest), highest
+    return min(lowest if lowest in (0, 1) else math.nextafter(lowest, 0.0), highest), highest
 
 
 def _is_as_good(problem: Problem, labels: Indices, other: Indices) -> bool:
-    """Compare two partitions. Rounding must not decide a tie."""
+    return shortfall(problem, labels, other) <= 0
+
+
+def shortfall(problem: Problem, labels: Indices, other: Indices) -> Fraction:
+    """Return by how much one partition is worse than another. Rounding must not decide a tie."""
+    if np.array_equal(labels, other):
+        return Fraction(0)
     ours, theirs = problem.quality(labels), problem.quality(other)
     weights = problem.graph.adjacency().values
     scale = 1.0 if problem.definition.is_modularity else float(np.abs(weights).sum())
     if abs(ours - theirs) > 1e-9 * max(scale, abs(theirs), problem.resolution):
-        return ours > theirs
-    if np.array_equal(labels, other):
-        return True
+        return Fraction(theirs - ours)
     line, resolution = ExactObjective.of(problem).line, as_decimal(problem.resolution)
-    return line(labels).at(resolution) >= line(other).at(resolution)
+    return line(other).at(resolution) - line(labels).at(resolution)

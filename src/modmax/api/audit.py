@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from modmax.analysis.measures import measure
+from modmax.analysis.measures import measure, shortfall
 from modmax.analysis.similarity import misplaced
 from modmax.api.calls import public_call
 from modmax.api.optima import Optima, optima
@@ -21,7 +21,7 @@ from modmax.model.objective import Objective
 from modmax.model.partition import Partition, labels_of
 from modmax.model.problem import Problem
 from modmax.model.result import Progress, Status, communities_of, members_of
-from modmax.model.wording import ENDINGS, interval, quality_text
+from modmax.model.wording import ENDINGS, interval, proof_text, quality_text, tolerance_text
 from modmax.runtime.arrays import Indices
 from modmax.runtime.garbage import collection_paused
 from modmax.runtime.stop import Stop
@@ -47,6 +47,7 @@ class Audit:
     broken_constraints: list[str]  # A sentence on each, which starts with its option's name.
     optima: Optima
     status: Status
+    shortfall: float  # How much higher the best quality found is, even if the floats are equal.
     origins: tuple[os.stat_result, ...] = ()  # The partition's file, which no output replaces.
 
     @property
@@ -54,9 +55,14 @@ class Audit:
         return self.optima.best.problem
 
     @property
+    def tolerance(self) -> float | None:
+        """That of the proof of the maximum, if there is one."""
+        return self.optima.best.tolerance
+
+    @property
     def verdict(self) -> str:
         """How the partition stands, in a sentence."""
-        goal, shortfall = self.problem.describe(), self.optima.best.quality - self.quality
+        goal, tolerance = self.problem.describe(), self.tolerance
         if self.broken_constraints:
             names = ", ".join(fault.partition(":")[0] for fault in self.broken_constraints)
             return f"This partition breaks {names}, so it is no answer for {goal}."
@@ -64,8 +70,10 @@ class Audit:
             ending = ENDINGS[self.optima.best.status]
             return f"{ending} with no proof, so this compares with the best {goal} that was found."
         if self.gop == 1:
-            return f"This partition is optimal: none has a higher {goal}."
-        return f"This partition is not optimal: the maximum is {shortfall:.3g} higher, for {goal}."
+            proof = proof_text(goal, tolerance) if tolerance else f"none has a higher {goal}"
+            return f"This partition is optimal: {proof}."
+        higher = f"{self.shortfall:.3g} higher{tolerance_text(tolerance)}"
+        return f"This partition is not optimal: the maximum is {higher}, for {goal}."
 
     def __repr__(self) -> str:
         score = f"{self.problem.definition.title} {quality_text(self.quality)}"
@@ -136,6 +144,7 @@ def audit(
         broken_constraints=faults,
         optima=found,
         status="interrupted" if stop.interrupted else found.status,
+        shortfall=float(shortfall(problem, labels, found.partitions.labels(0))),
         origins=origins,
     )
 

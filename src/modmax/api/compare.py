@@ -19,7 +19,7 @@ from modmax.api.optima import Optima, optima
 from modmax.model import options
 from modmax.model.problem import Problem, as_problem
 from modmax.model.result import Status
-from modmax.model.wording import html_table
+from modmax.model.wording import html_table, tolerance_text
 from modmax.runtime import interrupts
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Comparison:
     def best(self) -> Score:
         """The exact search as a row like the others."""
         best, reference = self.optima.best, self.optima.as_reference()
-        name, note = "optimum", ""
+        name, note = "optimum", tolerance_text(best.tolerance).strip()
         if not reference.is_proven:
             name, note = "best found", ", ".join(["not proven", *best.notes])
         gop, labels = gop_of(best.quality, True, reference), reference.partitions[0]
@@ -75,7 +75,8 @@ class Comparison:
         if self.optima.best.status != "optimal":
             return f"<Comparison: {len(self.scores)} methods, with no proven optimum>"
         n_optimal = sum(score.gop == 1 for score in self.scores.values())
-        return f"<Comparison: {n_optimal} of {len(self.scores)} methods reach the optimum>"
+        optimum = f"the optimum{tolerance_text(self.optima.best.tolerance)}"
+        return f"<Comparison: {n_optimal} of {len(self.scores)} methods reach {optimum}>"
 
     def _repr_html_(self) -> str:
         titles, *rows = self.cells()

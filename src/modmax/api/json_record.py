@@ -119,6 +119,7 @@ def _profile_fields(profile: "Profile") -> Record:
     pieces = [
         {
             **_picked(piece, "low high proven"),
+            "tolerance": 0.0 if piece.proven else None,
             "exact_low": str(piece.exact_low),
             "exact_high": str(piece.exact_high),
             "quality_at_low": piece.quality_at(piece.low),
@@ -147,7 +148,7 @@ def _audit_fields(report: "Audit") -> Record:
     return {
         **_problem_fields(report.problem),
         "seed": best.seed,
-        **_picked(report, "status quality modularity upper_bound gop ami ami_is_exact"),
+        **_picked(report, "status quality modularity upper_bound tolerance gop ami ami_is_exact"),
         **disagreement,
         "broken_constraints": report.broken_constraints,
         "best_quality": best.quality,

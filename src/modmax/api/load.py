@@ -32,7 +32,7 @@ from modmax.runtime.errors import InputError
 Record = dict[str, Any]
 
 _PARTITIONS = ("communities", "closest", "cores", "disconnected_communities")
-OLD_TOLERANCE = 1e-9
+OLD_TOLERANCE = 1e-9  # Of every proof in JSON of version 1, which does not state it.
 _NOT_OURS = "it is not a result that modmax saved"
 
 
@@ -122,8 +122,8 @@ def _opened(record: Record) -> Saved:
         opened["objective"] = "modularity"
     if "modularity" in record and "quality" not in record:
         opened["quality"] = record["modularity"]
-    if "upper_bound" in record and "tolerance" not in record:
-        is_optimal = record.get("status") == "optimal" or record.get("optimal") is True
+    if record.keys() & {"upper_bound", "proven"} and "tolerance" not in record:
+        is_optimal = record.get("proven", record.get("optimal", record.get("status") == "optimal"))
         opened["tolerance"] = OLD_TOLERANCE if is_optimal else None
     for key in record.keys() & _PARTITIONS:
         opened[key] = _as_sets(record[key])
@@ -183,7 +183,7 @@ def _restored(scored: Result, record: Record) -> Result:
 
 
 def _with_tolerance(result: Result, record: Record) -> Result:
-    """Version 1 called a partition optimal if none was better by `OLD_TOLERANCE`."""
+    """An old proof is exact if qualities move in steps that are wider than its tolerance."""
     if "tolerance" in record:
         tolerance = record["tolerance"]
         if type(tolerance) not in (int, float) or not 0 <= tolerance < math.inf:

@@ -161,6 +161,7 @@ class Optima:
             n_optima=self.count,
             count_is_exact=self.count_is_exact,
             seconds=self.seconds,
+            tolerance=best.tolerance,
         )
 
     def improved(self, labels: Indices | None, note: str) -> "Optima":

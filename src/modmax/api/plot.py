@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 import modmax
 from modmax.api.outcomes import input_files
 from modmax.model.result import Result
-from modmax.model.wording import counted, percent, quality_name, quality_text
+from modmax.model.wording import counted, percent, quality_name, quality_text, tolerance_text
 from modmax.runtime.errors import InputError
 from modmax.runtime.output import FIGURE_SUFFIXES, check_output
 from modmax.views.figures import canvas, charts, networks
@@ -133,7 +133,8 @@ def _title(result: Result) -> str:
         f"by {result.method}" if result.gap is None else f"within {percent(result.gap)} of the best"
     )
     communities = counted(result.n_communities, "community", "communities")
-    ending = "proven optimal" if result.status == "optimal" else ending
+    if result.status == "optimal":
+        ending = f"proven optimal{tolerance_text(result.tolerance)}"
     score = f"Q = {quality_text(result.quality, 4)}"
     return f"{communities}, {score}, {ending}\n{textwrap.fill(result.problem.describe(), 75)}"
 

@@ -25,7 +25,7 @@ from modmax.api.calls import public_call
 from modmax.io.writing.results import write_csv
 from modmax.model import options
 from modmax.model.problem import as_problem
-from modmax.model.wording import counted
+from modmax.model.wording import counted, tolerance_text
 from modmax.runtime.errors import InputError
 from modmax.runtime.executors import check_executor
 from modmax.runtime.forks import polars_is_stuck
@@ -76,8 +76,14 @@ class Study:
             page = study_page(*tables, images, self.objectives, self._plan)
             scratch.write_text(page, "utf-8", "backslashreplace")
 
+    @property
+    def tolerance(self) -> float:
+        """The widest tolerance of the networks' proofs."""
+        return max(self.networks["tolerance"].drop_nulls().to_list(), default=0.0)
+
     def __repr__(self) -> str:
         proven = f"{self.networks['proven'].sum()} of {self.networks.height} networks proven"
+        proven += tolerance_text(self.tolerance)
         reused = f", {counted(self.n_reused, 'task')} reused" if self.n_reused else ""
         return f"<Study: {self.runs.height:,} runs, {proven}{reused}>"
 

@@ -9,7 +9,7 @@ from modmax.cli import options
 from modmax.cli.console import deliver, live_line
 from modmax.cli.warmup import compile_ahead
 from modmax.cli.wording import fact_lines, scores_of, some_nodes
-from modmax.model.wording import interval, quality_text
+from modmax.model.wording import bound_text, interval, quality_text
 
 if TYPE_CHECKING:
     from modmax import Audit
@@ -45,15 +45,14 @@ def audit(
 
 
 def summary(report: "Audit") -> str:
-    gop = report.gop
-    gop_text = (
-        f"between {gop[0]:.6f} and {gop[1]:.6f}" if isinstance(gop, tuple) else interval(gop, 6)
-    )
+    gop_text = interval(report.gop, 6)
+    if isinstance(report.gop, tuple):
+        gop_text = f"between {gop_text.replace('to', 'and')}"
     broken = report.disconnected_communities
     facts = {
         **scores_of(report),
         "best found": quality_text(report.optima.best.quality),
-        "upper bound": quality_text(report.upper_bound),
+        "upper bound": bound_text(report.upper_bound),
         "GOP": gop_text,
         "AMI": f"{report.ami:.4f}" + ("" if report.ami_is_exact else " (not all optima are known)"),
         "misplaced nodes": some_nodes(report.misplaced_nodes),

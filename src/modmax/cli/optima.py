@@ -9,7 +9,7 @@ from modmax.cli import options
 from modmax.cli.console import deliver, live_line
 from modmax.cli.warmup import compile_ahead
 from modmax.cli.wording import SHOWN_ROWS, fact_lines, scores_of, some_nodes, table
-from modmax.model.wording import ENDINGS, quality_name, quality_text
+from modmax.model.wording import ENDINGS, quality_name, quality_text, tolerance_text
 from modmax.runtime.output import TABLE_SUFFIXES
 
 if TYPE_CHECKING:
@@ -69,6 +69,8 @@ def summary(found: "Optima") -> str:
         verdict += (
             "The list is complete." if found.complete else "That is too many to list them all."
         )
+    if found.best.tolerance:
+        verdict += f" The maximum is proven{tolerance_text(found.best.tolerance)}."
     facts = {
         "objective": found.problem.describe(),
         **scores_of(found.best),

@@ -12,6 +12,7 @@ from modmax.cli.cluster import Scheduler, executor_at
 from modmax.cli.compare import importable
 from modmax.cli.console import live_line, note, print_result
 from modmax.cli.wording import aligned
+from modmax.model.wording import tolerance_text
 
 if TYPE_CHECKING:
     from modmax import Study
@@ -97,5 +98,6 @@ def summary(finished: "Study") -> str:
         failed = row["runs_without_result"]
         rows.append((row["method"], *cells, f"{failed} without a result" if failed else ""))
     proven = f"{finished.networks['proven'].sum()} of {finished.networks.height} networks"
-    verdict = f"The maximum of {'; or of '.join(finished.objectives)} is proven for {proven}."
+    verdict = f"The maximum of {'; or of '.join(finished.objectives)} is proven for {proven}"
+    verdict += f"{tolerance_text(finished.tolerance)}."
     return "\n".join([f"{verdict} On those:", "", *aligned(rows)])

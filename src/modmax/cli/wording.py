@@ -3,7 +3,7 @@
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from modmax.model.wording import node_text, quality_name, quality_text
+from modmax.model.wording import bound_text, node_text, quality_name, quality_text
 
 if TYPE_CHECKING:
     from modmax import Audit, Result
@@ -58,7 +58,7 @@ def describe_result(verdict: str, result: "Result") -> str:
     facts = {
         "status": result.status,
         **scores_of(result),
-        **({} if result.upper_bound is None else {"upper bound": quality_text(result.upper_bound)}),
+        **({} if result.upper_bound is None else {"upper bound": bound_text(result.upper_bound)}),
         "communities": f"{result.n_communities:,}",
         "time": f"{result.seconds:.2f} s",
     }

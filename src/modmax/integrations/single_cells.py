@@ -68,7 +68,8 @@ def _write(adata: Any, result: Result, key: str) -> None:
     if isinstance(result, modmax.Consensus):
         adata.obs[f"{key}_stability"] = np.array([result.stability[cell] for cell in cells])
     settings = {"objective": result.problem.objective, "resolution": result.resolution}
-    scores = {name: getattr(result, name) for name in ("quality", "modularity", "upper_bound")}
+    names = "quality", "modularity", "upper_bound", "tolerance"
+    scores = {name: getattr(result, name) for name in names}
     adata.uns[key] = {
         "params": settings | {"method": result.method, "random_state": result.seed},
         "status": result.status,

@@ -1,7 +1,7 @@
 """Phrases that the command, the pages and the library share."""
 
 from collections.abc import Iterable, Sequence
-from decimal import ROUND_CEILING, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ from modmax.model.rounding import digits_up
 if TYPE_CHECKING:
     from modmax.model.problem import Problem
 
+OUTWARD = ROUND_FLOOR, ROUND_CEILING
 ENDINGS = {
     "gap_reached": "Stopped at the requested gap",
     "time_limit": "Stopped at the time limit",
@@ -41,7 +42,7 @@ def bound_text(bound: float, decimals: int = 7) -> str:
     """Write an upper bound like a quality, but rounded up, so that it is still a bound."""
     if abs(bound) >= 10 or 1e-14 < abs(bound) < 1e-6:
         return quality_text(digits_up(bound, decimals + 3 * (abs(bound) >= 10)), decimals)
-    return f"{Decimal(repr(float(bound))).quantize(Decimal(10) ** -decimals, ROUND_CEILING):zf}"
+    return _fixed(bound, decimals, ROUND_CEILING)
 
 
 def tolerance_text(tolerance: float | None) -> str:
@@ -79,9 +80,18 @@ def html_table(caption: str, titles: Sequence[str], rows: Iterable[Sequence[obje
 
 
 def interval(value: float | tuple[float, float], digits: int) -> str:
-    """Write a number, or the two ends between which it lies."""
-    ends = value if isinstance(value, tuple) else (value,)
+    """Write a GOP, or the two ends between which it lies, which are rounded outward."""
+    ends = (
+        [(value, ROUND_HALF_EVEN)]
+        if not isinstance(value, tuple)
+        else zip(value, OUTWARD, strict=True)
+    )
     # Rounding must not make a miss look like the optimum.
     return " to ".join(
-        f"{min(end, 1 - 10**-digits) if end < 1 else end:.{digits}f}" for end in ends
+        _fixed(min(end, round(1 - 10**-digits, digits)) if end < 1 else end, digits, way)
+        for end, way in ends
     )
+
+
+def _fixed(number: float, decimals: int, rounding: str) -> str:
+    return f"{Decimal(repr(float(number))).quantize(Decimal(10) ** -decimals, rounding):zf}"

@@ -55,6 +55,7 @@ _NETWORKS: Row = {
     "seconds": float,
     "note": str,
     **_GOAL,
+    "tolerance": float,
 }
 
 
@@ -125,6 +126,7 @@ def networks_table(findings: Iterable[Finding]) -> pl.DataFrame:
             "quality": reference.quality,
             "modularity": network.problem.modularity(first),
             "upper_bound": reference.upper_bound,
+            "tolerance": reference.tolerance,
             "communities": int(first.max()) + 1,
             "optima": float(min(reference.n_optima, 10**300)) if reference.is_proven else None,
             "optima_are_counted": reference.count_is_exact,

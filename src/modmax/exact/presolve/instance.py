@@ -37,7 +37,7 @@ class Instance(NamedTuple):
     drops_attraction: bool
     exact: ExactProblem
     resolution: Fraction  # Of which the objectives have the nearest float.
-    step: float  # Of a grid on which all values lie, as a share of the total. 0 if none is known.
+    step: Fraction  # Of a grid on which all values lie, as a share of the total. 0 if unknown.
     volumes: Floats  # Each node's half of the sizes of its weights, before any of them cancel.
     negatives: Edges | None  # The sizes of the negative weights. Only they can cancel.
     least_volume: float  # Each node has this much more, which covers whatever underflows.

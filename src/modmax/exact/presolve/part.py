@@ -45,6 +45,7 @@ class Part(NamedTuple):
     is_sparse_multicut: bool  # Whether most pairs have neither an edge nor a null model.
     constraints: Constraints | None  # On its own nodes, with no group that must stay together.
     limits: Limits | None
+    step: Fraction = Fraction(0)  # Of the grid of its values, as a share of the total, if in use.
 
     @property
     def reach(self) -> float:
@@ -83,9 +84,12 @@ class Part(NamedTuple):
 
     def on_grid(self, step: Fraction) -> "Part":
         """Use that all values differ by multiples of this share of the whole problem's total."""
-        own = self.objective.total * float(min(step * Fraction(2) ** self.exponent, Fraction(1)))
-        n_edges = len(self.objective.indices) // 2
-        return self._replace(precision=self.precision.on_grid(own, self.magnitude, n_edges))
+        if self.exponent:
+            step *= Fraction(2) ** self.exponent
+        step /= math.ceil(step) or 1  # A step above the total would be of no more use.
+        width, n_edges = float(step) * self.objective.total, len(self.objective.indices) // 2
+        precision = self.precision.on_grid(width, self.magnitude, n_edges)
+        return self if precision.slack else self._replace(precision=precision, step=step)
 
     @staticmethod
     def of(
@@ -181,7 +185,7 @@ def pieces(instance: Instance, reduction: Reduction) -> Iterator[Piece]:
             weight,
             all_weight,
             *constraints_of(number, members),
-        ).on_grid(Fraction(instance.step))
+        ).on_grid(instance.step)
         if part.precision.slack and instance.exact.may_have_grid:  # Its own grid may be coarser.
             exact = exact_parts.of(members)
             part = part.on_grid(exact.step(instance.resolution) / exact.scale or ANY_STEP)

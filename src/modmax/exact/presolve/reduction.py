@@ -65,7 +65,7 @@ def reduce(
     objective, volumes = instance.objective, instance.volumes
     margin = _margin(objective)
     # With no null model ties abound, and on a coarse grid they can be told from near misses.
-    half_step = instance.step * objective.total / 2
+    half_step = float(instance.step) * objective.total / 2
     breaks_ties = loss is None and half_step > 4 * margin * volumes.sum()
     breaks_ties = bool(breaks_ties and Charges.of(objective).when_together() == 0)
     node_of, loss = identity(objective.n_nodes), loss or 0.0

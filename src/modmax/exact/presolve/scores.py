@@ -34,15 +34,15 @@ class ExactProblem:
         sample = np.abs(weights[:: len(weights) // 20])
         return bool(common_step(map(as_decimal, sample)) > 1000 * EPSILON * np.median(sample))
 
-    def step(self, resolution: Fraction) -> float:
+    def step(self, resolution: Fraction) -> Fraction:
         """Return a step by whose multiples all values differ, as a share of the total, or 0.
 
         For modularity with whole weights of sum m and a resolution of p/q, it is 1 / (q m^2),
         halved if undirected.
         """
         if not self.may_have_grid:
-            return 0.0
-        return float(self.objective.step(resolution) / self.objective.scale)
+            return Fraction(0)
+        return self.objective.step(resolution) / self.objective.scale
 
 
 class _ByPart(NamedTuple):

@@ -8,7 +8,14 @@ from typing import Any, NamedTuple
 import modmax
 from modmax.io.writing.results import Columns
 from modmax.model.result import Result
-from modmax.model.wording import counted, percent, quality_name, quality_text
+from modmax.model.wording import (
+    bound_text,
+    counted,
+    percent,
+    quality_name,
+    quality_text,
+    tolerance_text,
+)
 from modmax.views.figures.alluvial import alluvial_figure
 from modmax.views.figures.canvas import Paper, rendered
 from modmax.views.figures.layers import layers_figure
@@ -81,7 +88,7 @@ def report_page(
 def _scores(result: Result) -> str:
     text = f"{quality_name(result.problem).capitalize()}: {quality_text(result.quality)}."
     if result.status != "optimal":
-        text += f" No partition exceeds {quality_text(result.upper_bound or 0.0)}."
+        text += f" No partition exceeds {bound_text(result.upper_bound or 0.0)}."
     if result.disagreement is not None:
         text += f" Disagreement: {result.disagreement:.10g}."
     return text
@@ -107,11 +114,11 @@ def _methods_sentence(result: Result) -> str:
     if graph.layers:
         size = f"{counted(len(graph.layers), 'layer')}, which hold {size} in all,"
     libraries = ", ".join(f"{name} {version(name.lower())}" for name in ("NumPy", "SciPy", "Numba"))
-    ending = "which is proven to be the maximum"
+    ending = f"which is proven to be the maximum{tolerance_text(result.tolerance)}"
     if result.status != "optimal":
         ending = (
             f"which is proven to be within {percent(result.gap or 0)} of the maximum (upper bound "
-            f"{quality_text(result.upper_bound or 0.0, 6)}, after {result.seconds:.0f} s)"
+            f"{bound_text(result.upper_bound or 0.0, 6)}, after {result.seconds:.0f} s)"
         )
     return (
         f"We maximised {result.problem.describe()} on the {kind}network of {size} with modmax "

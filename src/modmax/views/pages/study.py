@@ -6,7 +6,7 @@ import polars as pl
 
 from modmax.analysis.studies.plan import Plan
 from modmax.analysis.studies.summaries import uniqueness
-from modmax.model.wording import quality_text
+from modmax.model.wording import bound_text, quality_text, tolerance_text
 from modmax.views.pages.rendering import render
 
 Row = dict[str, Any]
@@ -33,6 +33,7 @@ def study_page(
         networks=_titles_and_rows(listed),
         n_networks=networks.height,
         n_proven=networks["proven"].sum(),
+        tolerance=tolerance_text(max(networks["tolerance"].drop_nulls().to_list(), default=0.0)),
         n_unique=n_unique,
         n_counted=n_counted,
         success=_titles_and_rows(list(map(_success_cells, ranked.to_dicts()))),
@@ -66,7 +67,8 @@ def _success_cells(row: Row) -> Row:
 
 def _network_cells(row: Row, names_objective: bool) -> Row:
     at_least = "" if row["optima_are_counted"] else "at least "
-    bound = "proven" if row["proven"] else row["note"] or quality_text(row["upper_bound"])
+    bound = f"proven{tolerance_text(row['tolerance'])}"
+    bound = bound if row["proven"] else row["note"] or bound_text(row["upper_bound"])
     return {
         "network": row["network"],
         "nodes": _number(row["nodes"], "{:,}"),
