@@ -111,6 +111,7 @@ def community_strength(strength: Floats, labels: Indices, count: int) -> Floats:
     return summed
 
 
+@kernel
 def value_of(objective: Objective, labels: Indices) -> float:
     """Return a partition's value, for labels below the number of nodes."""
     inside, null = sums_of(objective, labels)
