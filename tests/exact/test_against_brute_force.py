@@ -78,6 +78,7 @@ def test_each_stage_alone(name, seeds):
 def test_search_with_no_memory_to_spare(seeds, monkeypatch):
     monkeypatch.setattr(Memory, "is_short", True)
     for seed in seeds:
+        monkeypatch.setattr(Memory, "is_nearly_spent", seed % 2 == 0)
         check_strategy(STRATEGIES["branching"], seed)
 
 

@@ -60,7 +60,13 @@ class Memory:
 
     @property
     def is_short(self) -> bool:
+        """Whether to go depth first, so that few more branches wait."""
         return self.held > self._half / 2
+
+    @property
+    def is_nearly_spent(self) -> bool:
+        """Whether waiting branches must forget their duals, which makes the search far slower."""
+        return self.held > 0.8 * self._half
 
     @property
     def is_spent(self) -> bool:

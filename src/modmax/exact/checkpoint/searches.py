@@ -101,7 +101,7 @@ def _resume(
     search.clear([part.scored(best)] if part.allows(best) else [])
     for _ in range(header.values["branches"]):
         branch, warm = branch_from(next(records), root, tier), next(records)
-        if is_warm and warm.arrays and not settings.memory.is_short:
+        if is_warm and warm.arrays and not settings.memory.is_nearly_spent:
             branch = warmed(part, branch, warm)
         search.store(branch)
     search.proof.add(

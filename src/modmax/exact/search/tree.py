@@ -1,6 +1,7 @@
 """Branch and bound on one part: its open branches, its best partition, and what to do next."""
 
 import heapq
+import math
 from collections.abc import Iterator
 from itertools import count
 
@@ -40,7 +41,8 @@ class Search(Standing):
         self._settings, self._memory = settings, settings.memory
         self._tickets = count()
         self._heap: list[tuple[float, int, Branch]] = []
-        self._dive: list[Branch] = []  # Taken first, while memory is short.
+        # Taken first, while memory is short. Each comes with the highest bound up to it.
+        self._dive: list[tuple[float, Branch]] = []
         self._running: dict[BranchTask, Branch] = {}
         self.proof = Proof(spool)
         run = Run(random_state(settings.seed), settings.stop)
@@ -55,12 +57,13 @@ class Search(Standing):
 
     @property
     def _tree_bound(self) -> float:
-        highest = [
-            *(branch for _, _, branch in self._heap[:1]),
-            *self._dive,
-            *self._running.values(),
-        ]
-        return max((branch.bound for branch in highest), default=float("-inf"))
+        bounds = [branch.bound for branch in self._running.values()]
+        bounds += [branch.bound for _, _, branch in self._heap[:1]]
+        return max([*bounds, self._dive_bound])
+
+    @property
+    def _dive_bound(self) -> float:
+        return self._dive[-1][0] if self._dive else -math.inf
 
     @property
     def _open_bound(self) -> float:
@@ -68,7 +71,8 @@ class Search(Standing):
 
     def open_branches(self) -> list[Branch]:
         """Return those that wait, and those that tasks work on, as they were handed out."""
-        return [*(branch for _, _, branch in self._heap), *self._dive, *self._running.values()]
+        waiting = [branch for _, _, branch in self._heap] + [branch for _, branch in self._dive]
+        return [*waiting, *self._running.values()]
 
     @property
     def flow_state(self) -> RoutingState | None:
@@ -124,10 +128,10 @@ class Search(Standing):
 
     def _next_task(self) -> BranchTask | None:
         while self._dive or self._heap:
-            branch = self._dive[-1] if self._dive else self._heap[0][2]
+            branch = self._dive[-1][1] if self._dive else self._heap[0][2]
             if not self._memory.can_work_on(branch.nbytes):
                 return None
-            branch = self._dive.pop() if self._dive else heapq.heappop(self._heap)[2]
+            branch = self._dive.pop()[1] if self._dive else heapq.heappop(self._heap)[2]
             self._memory.held -= branch.nbytes
             if branch.bound >= self.best.value + self.part.reach:
                 ticket = next(self._tickets)
@@ -186,15 +190,15 @@ class Search(Standing):
         self._is_outgrown |= task.is_full
         self.warm_root = task.whole or self.warm_root
         branches = task.branches
-        if self._memory.is_short:  # The first is taken next, and the others may wait long.
+        if self._memory.is_nearly_spent:  # The first is taken next, and the others may wait long.
             waiting = [each._replace(subproblem=each.subproblem.cold()) for each in branches[1:]]
-            branches = [*reversed(waiting), *branches[:1]]
-        for branch in branches:
+            branches = [*branches[:1], *waiting]
+        for branch in reversed(branches) if self._memory.is_short else branches:
             self.store(branch)
 
     def store(self, branch: Branch) -> None:
         if self._memory.is_short or self._dive:
-            self._dive.append(branch)
+            self._dive.append((max(self._dive_bound, branch.bound), branch))
         else:
             heapq.heappush(self._heap, (-branch.bound, next(self._tickets), branch))
         self._memory.held += branch.nbytes
