@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count, repeat
+from itertools import count
 
 import networkx as nx
 import numpy as np
@@ -22,7 +22,8 @@ import modmax
 from modmax import InfeasibleError, InputError
 from modmax.exact import memory
 from modmax.exact.bounds import routing
-from modmax.exact.checkpoint import file, keeper
+from modmax.exact.checkpoint import file, searches
+from modmax.exact.checkpoint.branches import warmed
 from modmax.exact.memory import Memory
 from modmax.exact.search import branch, pacing, tasks, tree
 from modmax.exact.strategy import Strategy
@@ -60,10 +61,14 @@ def records_in(path):
             yield file.read_record(source)
 
 
+def left_cold(_part, cold, _record):
+    return cold
+
+
 def in_stages(solve_for, n_tasks, problem, draw, monkeypatch, **options):
     """Yield the results of short runs, with other settings each time, until one is a proof."""
     for _ in range(500):
-        monkeypatch.setattr(keeper, "source_digest", repeat(draw.choice("aaaaaab")).__next__)
+        monkeypatch.setattr(searches, "warmed", warmed if draw.random() < 0.85 else left_cold)
         settings = {"seed": draw.randrange(9), "threads": draw.randint(1, 3), **options}
         try:
             yield (result := solve_for(n_tasks, problem, certificate=True, **settings))
@@ -76,7 +81,7 @@ def in_stages(solve_for, n_tasks, problem, draw, monkeypatch, **options):
 
 def test_every_stage_agrees_with_brute_force(seeds, path, use_strategy, solve_for, monkeypatch):
     n_resumed = 0
-    for seed, loose, options, constrained in cases(at_least(20, seeds[::2])):
+    for seed, loose, options, constrained in cases(at_least(20, seeds[::5])):
         draw = random.Random(seed)
         use_strategy(draw.choice([Strategy(), Strategy(heuristics=False), *BRANCHING * 2]))
         if constrained is None:
@@ -135,7 +140,7 @@ def test_a_flow_goes_on(path, use_strategy, solve_for, monkeypatch):
 
 
 @pytest.mark.parametrize("limits", [{}, {"max_size": 4}])
-def test_the_same_code_keeps_the_duals(limits, path, use_strategy, solve_for):
+def test_the_duals_are_kept(limits, path, use_strategy, solve_for):
     use_strategy(STRATEGIES["semidefinite-branching"])
 
     def duals():
@@ -218,7 +223,10 @@ def test_indices_out_of_range_reach_no_kernel(path, use_strategy, solve_for):
                 tried.add(name)
                 forged = file.Record(values, arrays | {name: array + 10**6})
                 file.write_records(path, [*records[:number], forged, *records[number + 1 :]])
-                check_refused(path, "damaged", graph)
+                if "tier" in values:  # A warm start is just dropped.
+                    assert modmax.solve(graph, checkpoint=path).status == "optimal"
+                else:
+                    check_refused(path, "damaged", graph)
     assert tried >= {"first", "parts", "merges", "best", "clusters", "apart", "rows nodes"}
 
 

@@ -55,6 +55,10 @@ class Memory:
         """Say whether the semidefinite block of so many nodes fits, here and in a certificate."""
         return count <= MAX_BLOCK_SIZE and count**2 <= self.max_terms
 
+    def can_keep(self, nbytes: int) -> bool:
+        """Say whether a relaxation of this size could have grown within the limit."""
+        return WORKING_FACTOR * nbytes <= self.max_terms * BYTES_PER_TERM
+
     def can_work_on(self, nbytes: int) -> bool:
         return self.working == 0 or WORKING_FACTOR * (self.working + nbytes) <= self._half
 

@@ -1,4 +1,4 @@
-"""Telling whether another process, or an earlier run, had the very same modmax."""
+"""Telling whether another process has the very same modmax."""
 
 import hashlib
 from functools import cache

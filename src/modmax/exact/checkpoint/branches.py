@@ -47,9 +47,9 @@ def branch_from(record: Record, root: Subproblem, tier: Tier) -> Branch:
 
 
 def warm_record(branch: Branch) -> Record:
-    """Only the same code reads this again, so it may change from release to release."""
+    """Any rows and duals give a true bound, so a later release may use what it knows of these."""
     subproblem, pairs = branch.subproblem, branch.subproblem.pairs
-    values = {"tier": int(branch.tier), "history": branch.history, "rounds": branch.rounds}
+    values = {"tier": branch.tier.name, "history": branch.history, "rounds": branch.rounds}
     support = pairs.y > 0
     arrays = {name: getattr(pairs, name)[support] for name in ("first", "second", "y")}
     arrays |= {f"rows {name}": field for name, field in subproblem.rows._asdict().items()}
@@ -72,7 +72,7 @@ def warmed(part: Part, branch: Branch, record: Record) -> Branch:
     pairs.y[:] = 0.0
     pairs.y[places] = arrays["y"]
     block, limit_rows = None, NO_LIMIT_ROWS
-    if f"block {Block._fields[0]}" in arrays:
+    if all(f"block {name}" in arrays for name in Block._fields):
         block = Block._make(arrays[f"block {name}"][()] for name in Block._fields)
     if part.limits is not None and "limit rows" in values:
         kinds, lengths = zip(*values["limit rows"], strict=True)
@@ -85,7 +85,7 @@ def warmed(part: Part, branch: Branch, record: Record) -> Branch:
     )
     history, rounds = tuple(map(float, values["history"])), int(values["rounds"])
     return branch._replace(
-        subproblem=subproblem, tier=Tier(values["tier"]), history=history, rounds=rounds
+        subproblem=subproblem, tier=Tier[values["tier"]], history=history, rounds=rounds
     )
 
 

@@ -26,7 +26,6 @@ from modmax.runtime import interrupts
 from modmax.runtime.arrays import Indices
 from modmax.runtime.errors import InputError
 from modmax.runtime.output import check_output
-from modmax.runtime.source import source_digest
 
 # The interval is a share of the time so far, within these seconds. It is longer where writing
 # would otherwise take more than its own share.
@@ -68,7 +67,7 @@ class Checkpoint:
         }
         self._left_out = [instance.drops_attraction, instance.drops_constraints]
         self._records: Iterator[Record] = iter(())
-        self._is_warm = self._was_finished = self._has_failed = False
+        self._has_less_memory = self._was_finished = self._has_failed = False
         self._earlier_seconds, self._started = 0.0, time.monotonic()
         self._due = self._started + SHORTEST_INTERVAL
 
@@ -105,8 +104,7 @@ class Checkpoint:
         if self.has_searches:
             self.has_proof = bool(values["has proof"])
             self._check_options(header, settings)
-            self._is_warm = values["source"] == source_digest()
-            self._is_warm &= values["max terms"] <= settings.memory.max_terms
+            self._has_less_memory = settings.memory.max_terms < values["max terms"]
         log.info("Going on from %s, after %.0f s of search.", self.path, self._earlier_seconds)
 
     def _check_problem(self, header: Record) -> None:
@@ -140,7 +138,7 @@ class Checkpoint:
 
     def resume(self, parts: Decomposition, settings: Settings) -> None:
         with self.reading():
-            searches.resume_searches(self._records, parts, settings, is_warm=self._is_warm)
+            searches.resume_searches(self._records, parts, settings, self._has_less_memory)
         self._was_finished = parts.is_done and not self._instance.is_relaxed
 
     def write_if_due(self, first: Candidate, parts: Decomposition, settings: Settings) -> None:
@@ -180,7 +178,6 @@ class Checkpoint:
             "has searches": bool(parts.trees()),
             "has proof": settings.certify,
             "left out": self._left_out,
-            "source": source_digest(),
             "max terms": settings.memory.max_terms,
         }
         arrays = {"first": first.labels} if first.value > -math.inf else {}

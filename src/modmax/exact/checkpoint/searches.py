@@ -1,12 +1,13 @@
 """A run's reduction and searches as records, and those made into a run again."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 import numpy as np
 
 from modmax.exact.checkpoint.branches import branch_from, branch_record, warm_record, warmed
-from modmax.exact.checkpoint.file import Record, as_array
+from modmax.exact.checkpoint.file import FAULTS, Record, as_array
 from modmax.exact.checkpoint.flows import flow_from, flow_record
 from modmax.exact.presolve.instance import Instance
 from modmax.exact.presolve.part import Piece, pieces
@@ -18,7 +19,7 @@ from modmax.exact.search.warm import WarmStarts
 from modmax.exact.settings import Settings
 from modmax.model.labels import after_merges
 from modmax.model.objective import aggregate
-from modmax.runtime.arrays import sum_by
+from modmax.runtime.arrays import bytes_in, sum_by
 from modmax.runtime.stop import Stop
 
 # Branches were closed by these, so they hold for the rest of a search, whatever release runs it.
@@ -70,7 +71,7 @@ def reduction_from(records: Iterator[Record], instance: Instance) -> Reduction:
 
 
 def resume_searches(
-    records: Iterator[Record], parts: Decomposition, settings: Settings, *, is_warm: bool
+    records: Iterator[Record], parts: Decomposition, settings: Settings, has_less_memory: bool
 ) -> None:
     """Begin each search that the records have, and bring it to where it stood."""
     numbers = next(records).values["searches"]
@@ -80,7 +81,7 @@ def resume_searches(
     for number in numbers:
         header = next(records)
         search = parts.begin(_as_it_was(piece_of.pop(number), header), settings, WarmStarts())
-        _resume(search, header, records, settings, is_warm=is_warm)
+        _resume(search, header, records, settings, has_less_memory)
         parts.update(search)
 
 
@@ -94,15 +95,21 @@ def _as_it_was(piece: Piece, header: Record) -> Piece:
 
 
 def _resume(
-    search: Search, header: Record, records: Iterator[Record], settings: Settings, *, is_warm: bool
+    search: Search,
+    header: Record,
+    records: Iterator[Record],
+    settings: Settings,
+    has_less_memory: bool,
 ) -> None:
     part, root, tier = search.part, search.warm_root, settings.strategy.root_tier(search.part)
-    best = header.indices("best", root.n_clusters, root.n_clusters)
+    best, memory = header.indices("best", root.n_clusters, root.n_clusters), settings.memory
     search.clear([part.scored(best)] if part.allows(best) else [])
     for _ in range(header.values["branches"]):
         branch, warm = branch_from(next(records), root, tier), next(records)
-        if is_warm and warm.arrays and not settings.memory.is_nearly_spent:
-            branch = warmed(part, branch, warm)
+        fits = not has_less_memory or memory.can_keep(bytes_in(*warm.arrays.values()))
+        if fits and not memory.is_nearly_spent:
+            with suppress(*FAULTS):  # It has none, or one that this release cannot use.
+                branch = warmed(part, branch, warm)
         search.store(branch)
     search.proof.add(
         Step(bytes.fromhex(values["position"]), values["is closing"], arrays["record"].tobytes())
