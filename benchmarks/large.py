@@ -23,7 +23,7 @@ def solve(graph, options):
     ]
     if options.verify:
         _, seconds = networks.timed(modmax.verify, graph, result.certificate)
-        cells += f"{sum(map(len, result.certificate.records)) / 1e6:.1f}", f"{seconds:.1f}"
+        cells += f"{result.certificate.nbytes / 1e6:.1f}", f"{seconds:.1f}"
     return cells
 
 

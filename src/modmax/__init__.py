@@ -65,8 +65,8 @@ if TYPE_CHECKING:
     from modmax.api.study import Study, study
     from modmax.api.verify import verify
     from modmax.api.write import write
-    from modmax.certificate.checker import Verification
     from modmax.certificate.records import Certificate
+    from modmax.certificate.verification import Verification
     from modmax.integrations.single_cells import annotate
     from modmax.model.graph import Graph
     from modmax.model.problem import Problem
@@ -123,7 +123,7 @@ __all__ = [
 # Imported on first use, so that `modmax --help` does not wait for NumPy and Numba.
 _MODULES = {
     "api.audit": ["Audit", "audit"],
-    "certificate.checker": ["Verification"],
+    "certificate.verification": ["Verification"],
     "certificate.records": ["Certificate"],
     "api.compare": ["Comparison", "compare"],
     "model.graph": ["Graph"],

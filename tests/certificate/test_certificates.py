@@ -11,13 +11,12 @@ import networkx as nx
 import numpy as np
 import pytest
 from brute_force import Case, Oracle, all_modularities, at_least, random_case, varied_problem
-from forgery import check_mutants, closed, opened
+from forgery import check_mutants, closed, lower, opened
 from formulas import KINDS
 from solver_stages import STRATEGIES
 
 import modmax
 from modmax import CertificateError
-from modmax.certificate import records
 from modmax.exact.strategy import Strategy
 
 
@@ -73,11 +72,15 @@ def first_with(contents, name):
 
 def lower_the_bound(contents):
     del contents[0][0]["tolerance"]
-    contents[0][0]["upper bound"] = 0.01
+    contents[0][0]["upper bound"] = "4197886/10000000"
+
+
+def widen_the_tolerance(contents):
+    contents[0][0]["tolerance"] = "2/1000000000"
 
 
 def lower_the_threshold(contents):
-    first_with(contents, "threshold")[0]["threshold"] -= 0.01
+    lower(first_with(contents, "threshold")[0], "threshold", 0.01)
 
 
 def drop_a_branch(contents):
@@ -92,9 +95,13 @@ def inflate_a_multiplier(contents):
     first_with(contents, "multipliers 0")[1]["multipliers 0"][:] = 2**60
 
 
-def repeat_a_node_in_a_row(contents):
-    rows = first_with(contents, "rows 0")[1]["rows 0"]
-    rows[0, 1] = rows[0, 2]
+def turn_a_hub_into_a_leaf(contents):
+    first_with(contents, "coefficients 0")[1]["coefficients 0"][:, 0] = 1
+
+
+def bound_a_part_twice(contents):
+    start = [values["record"] for values, _ in contents].index("search")
+    contents += contents[start:]
 
 
 def merge_across_the_club(contents):
@@ -114,11 +121,13 @@ def fix_the_split_pair(contents):
     ("forge", "message"),
     [
         (lower_the_bound, "proves only"),
+        (widen_the_tolerance, "tolerance is negative or too wide"),
         (lower_the_threshold, "too high|a pair is fixed"),
         (drop_a_branch, "missing"),
-        (negate_a_multiplier, "multipliers 0 are not all from 0"),
-        (inflate_a_multiplier, "too large"),
-        (repeat_a_node_in_a_row, "twice"),
+        (negate_a_multiplier, "'multipliers 0' has an entry that is not from 0"),
+        (inflate_a_multiplier, "too high|a pair is fixed"),
+        (turn_a_hub_into_a_leaf, "too high|a pair is fixed"),
+        (bound_a_part_twice, "bounded before"),
         (merge_across_the_club, "may keep apart"),
         (split_the_club, "splits an edge that gains"),
         (fix_the_split_pair, "a pair is fixed"),
@@ -156,13 +165,12 @@ def record_of(content):
     return len(data).to_bytes(4, "little") + data
 
 
-def test_damaged_files_get_a_clear_error(seeds, tmp_path, monkeypatch):
+def test_damaged_files_get_a_clear_error(seeds, tmp_path):
     path = tmp_path / "proof"
     result = modmax.solve(KARATE.graph, certificate=True)
     result.certificate.save(path)
     whole, start = path.read_bytes(), b"modmax-certificate 3\n"
     assert modmax.verify(KARATE.graph, path).optimal
-    monkeypatch.setattr(records, "MAX_RECORD_BYTES", 10**6)
     damaged = [
         b"",
         whole.replace(b"certificate 3", b"certificate 99"),
@@ -170,9 +178,12 @@ def test_damaged_files_get_a_clear_error(seeds, tmp_path, monkeypatch):
         start + b"\xff\xff\xff\xff",
         start + record_of(bytes(10**7)),
         start + record_of(b"[" * 60_000 + b"\n"),
-        start + record_of(b'{"values": 1, "arrays": []}\n'),
-        start + record_of(b'{"values": {}, "arrays": [["a", "O", [1]]]}\n12345678'),
-        start + record_of(b'{"values": {}, "arrays": [["a", "<i8", [99999999999]]]}\n'),
+        start + record_of(b"[]\n"),
+        start + record_of(b'{"arrays": 1}\n'),
+        start + record_of(b'{"arrays": [["a", [1], 0, 9]]}\n123456789'),
+        start + record_of(b'{"arrays": [["a", [1], 0, 8]]}\n' + b"\xff" * 8),
+        start + record_of(b'{"arrays": [["a", [99999999999], 0, 0]]}\n'),
+        start + record_of(b'{"arrays": [["a", [0, 99999999999999999999], 0, 0]]}\n'),
     ]
     for seed in seeds:
         at = random.Random(seed).randrange(len(whole))

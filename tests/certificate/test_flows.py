@@ -14,9 +14,9 @@ from formulas import KINDS
 import modmax
 from modmax import CertificateError
 from modmax.api import solve as solving
-from modmax.certificate.flows import DROPPED_BITS, Flow, Layout, Sweep
 from modmax.exact import memory
 from modmax.exact.bounds import routing
+from modmax.exact.bounds.flow import DROPPED_BITS, Flow, Layout, Sweep
 from modmax.exact.search import schedule, tasks
 from modmax.exact.search import tree as search
 from modmax.exact.strategy import Strategy
@@ -80,9 +80,10 @@ def test_loads_are_those_of_the_pairs_own_paths():
     tree, rng = nx.random_labeled_tree(30, seed=0), np.random.default_rng(0)
     edges = np.array(tree.edges)
     out, into = rng.integers(0, 2**25, (2, 30))
-    flow = Flow(Layout(edges, np.ones(29, np.int64), np.zeros(29, np.int64), out, into))
+    tolls = np.zeros(29, np.int64)
+    flow = Flow(Layout(edges, np.ones(29, np.int64), tolls, out, into), tolls)
     leader, roots = rng.choice([3, 7], 30).astype(np.uint32), np.array([3, 7, 3], np.uint32)
-    deque(flow.add(Sweep(1, 0.0, 99, leader, roots, np.full(30, 512, np.uint32)), ALONE))
+    deque(flow.add(Sweep(1, 1, 0, 99, leader, roots, np.full(3, 512, np.uint32)), ALONE))
     supply = np.where(leader == 3, out // 2 * 2, out)
     loads = dict.fromkeys(map(frozenset, edges.tolist()), 0)
     for i, j in product(tree, tree):
@@ -97,9 +98,10 @@ def test_loads_are_those_of_the_pairs_own_paths():
     [
         ("divisor", lambda divisor: divisor // 8, "more than a pair has"),
         ("out", lambda out: out + 10**4, "more than a node has"),
-        ("sweeps", lambda _: 1, "too high"),
-        ("edges", lambda edges: (edges + 7) % 60, "too high"),
-        ("threshold", lambda threshold: threshold - 0.001, "too high"),
+        ("divisor", lambda divisor: divisor * 2, "proves only"),
+        ("edges", lambda edges: np.sort((edges + 7) % 60), "proves only"),
+        ("edges", lambda edges: edges[[0, *range(len(edges) - 1)]], "listed twice"),
+        ("sweeps", lambda _: 1, r"record 5: it must be of the kind search or flow"),
     ],
 )
 def test_forgeries_are_rejected(name, forged, message, solve_by_flow):

@@ -24,22 +24,6 @@ YEARS = {
     2020: [(0, 1, 2), (1, 2, 1), (2, 3, -1), (3, 4, 2), (4, 5, 1), (5, 0, -0.5), (0, 2, 1)],
     2021: [(0, 1, 1), (1, 3, 1), (2, 3, 1), (3, 4, -2), (4, 5, 1), (5, 2, 1), (0, 4, -1)],
 }
-FRUSTRATED = [(u, (u + step) % 151, 2 - u * step % 5 or -1) for u in range(151) for step in (1, 7)]
-STORED_PROBLEMS = {
-    "years": Problem(Graph.from_layers(YEARS), objective="signed", coupling=0.5, ordered=True),
-    "cycles": Problem(FRUSTRATED, objective="correlation"),
-    "limits": Problem(
-        "example:florentine",
-        objective="cpm",
-        resolution=0.1,
-        node_size=dict.fromkeys(nx.florentine_families_graph(), 1) | {"Medici": 1.5},
-        n_communities=4,
-        min_size=3,
-        max_size=4.5,
-        together=[["Medici", "Strozzi"]],
-        apart=[["Peruzzi", "Bischeri"]],
-    ),
-}
 
 
 def test_the_problem_comes_from_the_certificate():
@@ -86,14 +70,11 @@ def test_a_claim_under_another_objective_fails(objective):
 def forged(problem, parts, merges=()):
     """Claim any bound, with these parts after these merges, so that the checker says its own."""
     count = problem.graph.n_nodes
-    records = [
-        pack_claim(
-            problem, np.arange(count), 1e9, passes=len(merges[:1]), relaxed=False, constrained=False
-        )
-    ]
+    records = [pack_claim(problem, np.arange(count), 1e9, relaxed=False, constrained=False)]
     if merges:
-        records.append(pack({}, {"parts": np.zeros(count, int), "merges": np.array(merges)}))
-    return Certificate([*records, pack({}, {"parts": np.array(parts)})])
+        arrays = {"parts": np.zeros(count, int), "merges": np.array(merges)}
+        records.append(pack({"record": "reduction"}, arrays | {"followers": np.zeros((0, 2), int)}))
+    return Certificate([*records, pack({"record": "parts"}, {"parts": np.array(parts)})])
 
 
 def test_a_merge_must_reckon_with_negative_weights():
@@ -135,9 +116,9 @@ def test_a_long_cycle_is_one_row(use_strategy):
     verified = modmax.verify(problem, closed(contents))
     assert (verified.optimal, verified.quality) == (True, 58)
     values, arrays = contents[-1]
-    assert (values["cycle 0"], arrays["rows 0"].shape) == (1, (1, 60))
-    arrays["rows 0"][0, 30] = arrays["rows 0"][0, 10]
-    with pytest.raises(CertificateError, match="twice"):
+    assert (values["rows"], arrays["entries 0"].shape) == (["cycle"], (1, 60))
+    arrays["entries 0"][0, 30] = arrays["entries 0"][0, 10]
+    with pytest.raises(CertificateError, match="too high"):
         modmax.verify(problem, closed(contents))
 
 
@@ -162,14 +143,6 @@ def test_a_node_follows_one_neighbour_that_outweighs_the_rest(followers, message
         modmax.verify(problem, closed(contents))
 
 
-@pytest.mark.parametrize("name", STORED_PROBLEMS)
-def test_stored_certificates_of_version_3(name):
-    problem = STORED_PROBLEMS[name]
-    verified = modmax.verify(problem.graph, STORED / f"{name}-3.cert")
-    assert (verified.optimal, verified.problem.record()) == (True, problem.record())
-    assert verified.quality == pytest.approx(modmax.solve(problem).quality)
-
-
 @pytest.mark.parametrize("strategy", [Strategy(), Strategy(last_tier=Tier.STARS, max_rounds=4)])
 def test_a_hub_takes_a_whole_number_of_leaves(strategy, use_strategy):
     """t leaves are worth t - t (t + 1) / 8, which is highest at 3.5."""
@@ -178,4 +151,5 @@ def test_a_hub_takes_a_whole_number_of_leaves(strategy, use_strategy):
     certificate = modmax.solve(problem, certificate=True).certificate
     verified = modmax.verify(problem, certificate)
     assert (verified.optimal, verified.upper_bound) == (True, 1.5)
-    assert any(name.startswith("weight") for values, _ in opened(certificate) for name in values)
+    arrays = [each for _, arrays in opened(certificate) for each in arrays.items()]
+    assert any(name.startswith("coefficients") and array.min() < -1 for name, array in arrays)

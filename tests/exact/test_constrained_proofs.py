@@ -58,9 +58,9 @@ def test_a_certificate_never_passes_for_a_looser_problem(seeds):
         if Oracle(loose).maximum > oracle.maximum + Fraction(1, 10**6):
             contents, n_tighter = opened(certificate), n_tighter + 1
             for name in oracle.problem.constraints.record():
-                contents[0][name in contents[0][1]].pop(name)
+                contents[0][0].pop(name)
             if loose.sizes is None:
-                contents[0][1].pop("node sizes", None)
+                contents[0][0].pop("node_size", None)
             with pytest.raises(CertificateError):
                 modmax.verify(loose, closed(contents))
     assert n_tighter > 5
@@ -89,11 +89,14 @@ def test_every_row_holds_for_every_partition_within_the_limits(seeds):
         allowed = partitions[fits.all(axis=1) & (limits.least_count <= counts)]
         for kind in RowKind:
             entries = rng.permutation(7)[: rng.integers(1, 8)]
+            if kind in (RowKind.MOST_SIZE, RowKind.LEAST_SIZE):
+                entries = entries[:1]
             if kind == RowKind.TREE:
                 entries = np.append(entries, rng.integers(0, np.arange(1, len(entries))))
             if kind == RowKind.GROUPS:
                 entries = rng.integers(0, rng.integers(1, 5), 7)
             row = limits.row(kind, entries)
+            assert len(row.first) == limits.count_terms(kind, entries)
             sums = (allowed[:, row.first] == allowed[:, row.second]) @ row.coefficients
             assert (sums <= row.limit).all(), (seed, kind)
 

@@ -1,19 +1,34 @@
 """Taking certificates apart, damaging them, and packing them again."""
 
 from collections import Counter
+from fractions import Fraction
 
 import numpy as np
 
 from modmax import Certificate, CertificateError, verify
-from modmax.certificate.records import pack, read_records
+from modmax.certificate.records import pack, unpack
 
 
 def opened(certificate):
-    return [(record.values, record.arrays) for record in read_records(certificate.open())]
+    records = (unpack(bytes(record)) for record in certificate.records)
+    return [
+        (record.values, {name: array.astype(np.int64) for name, array in record.arrays.items()})
+        for record in records
+    ]
 
 
 def closed(contents):
     return Certificate([pack(values, arrays) for values, arrays in contents])
+
+
+def claim_little(contents):
+    """Make the checker return whatever bound it believes."""
+    contents[0][0].pop("tolerance", None)
+    contents[0][0]["upper bound"] = str(10**9)
+
+
+def lower(values, name, amount):
+    values[name] = str(Fraction(values[name]) - Fraction(amount))
 
 
 def check_mutants(oracle, certificate, count, rng):
@@ -24,11 +39,10 @@ def check_mutants(oracle, certificate, count, rng):
     outcomes, maximum = Counter(), float(oracle.maximum)
     for attempt in range(count):
         contents, is_lie = opened(certificate), False
-        contents[0][0].pop("tolerance", None)
-        contents[0][0]["upper bound"] = 1e9  # So that the checker returns whatever it believes.
+        claim_little(contents)
         for values, _ in contents:
             if "threshold" in values and attempt % 2:
-                values["threshold"] -= rng.choice([1e-8, 1e-3, 0.01, 0.1])
+                lower(values, "threshold", rng.choice([1e-8, 1e-3, 0.01, 0.1]))
                 is_lie = True
         undamaged = closed(contents).records
         while closed(contents).records == undamaged or rng.random() < 0.3:
@@ -57,10 +71,12 @@ def mutate(contents, rng):
         name = rng.choice(names)
         arrays[name] = np.vstack([arrays[name], sorted(rng.sample(range(6), 2))])
     elif kind == "value" and values:
-        values[rng.choice(list(values))] = rng.choice([0, 1, 2, 30, 200, -1, 0.0, None, "x", [1]])
+        values[rng.choice(list(values))] = rng.choice(
+            [0, 1, 2, 30, 200, -1, 0.0, None, "x", [1], "1/3", "-1", "1/0"]
+        )
     elif kind == "drop" and len(contents) > 2:
         del contents[index]
     elif kind == "repeat":
         contents.insert(index, contents[index])
     elif kind == "close":
-        arrays.pop("together", None)
+        values["record"] = "close"

@@ -1,5 +1,7 @@
 """The outcome of any call as one JSON object. `docs/formats.md` describes the fields."""
 
+from decimal import Decimal
+from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +14,7 @@ from modmax.io.writing.results import (
     nodes_in_json,
 )
 from modmax.model.problem import Problem
-from modmax.model.result import Result
+from modmax.model.result import Result, by_size
 from modmax.runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -135,10 +137,17 @@ def _profile_fields(profile: "Profile") -> Record:
     return {**shared, "status": profile.status, "pieces": pieces}
 
 
+def _fraction_text(exact: Fraction) -> str:
+    """Python refuses to write an integer of thousands of digits, unless as a Decimal."""
+    return f"{Decimal(exact.numerator)}/{Decimal(exact.denominator)}"
+
+
 def _verification_fields(verified: "Verification") -> Record:
     return {
-        **_picked(verified, "upper_bound modularity optimal quality"),
+        **_picked(verified, "upper_bound modularity optimal quality tolerance"),
         **verified.problem.record(),
+        "exact_bound": _fraction_text(verified.exact_bound),
+        "communities": communities_in_json(verified.problem.graph, by_size(verified.labels)),
     }
 
 

@@ -192,7 +192,6 @@ def _certificate(result: Result, instance: Instance, parts: Decomposition) -> Ce
         result.labels,
         result.upper_bound,
         result.tolerance,
-        passes=len(parts.reduction.passes),
         relaxed=instance.drops_attraction,
         constrained=instance.kept_constraints is not None,
     )

@@ -3,177 +3,146 @@
 If i and j are apart, every path between them has an edge that is cut. So the null term that
 parting them saves may be charged to the edges of any path. Call that sending it. Then
 
-    value <= loops + sum over edges of max(weight, load) - (all that was sent).
+    gain <= the nodes' own null terms + sum over edges of max(weight, load) - (all that was sent).
 
 The trees that carry a flow are too many to store, so a certificate holds the recipe and the
-checker routes it again. Tolls only choose the trees: any tolls give a valid flow.
+checker routes it. Tolls only choose the trees: any tolls give a valid flow.
 """
 
-import math
-from collections import deque
-from collections.abc import Iterator
 from fractions import Fraction
-from queue import SimpleQueue
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 
-from modmax.certificate.network import Network
-from modmax.certificate.records import Record, next_record, pack, require
-from modmax.certificate.trees import FULL_LENGTH, Adjacency, Tree, adjust_tolls, move_loads, route
+from modmax.certificate.gains import Gains
+from modmax.certificate.legacy import FloatTolls
+from modmax.certificate.reader import Reader
+from modmax.certificate.records import Record, require
+from modmax.certificate.trees import MAX_RADIUS, Incidence, Scratch, Traffic, load_trees
 from modmax.model.options import check_threads
-from modmax.runtime.arrays import Floats, Indices, Integers
+from modmax.runtime.arrays import Integers
 from modmax.runtime.workers import Workers
 
-# Strengths are shares of 2**30, so a sweep sends at most 2**60. Loads lose their lowest bits,
-# rounded up, before they are weighted, so their sum over all sweeps stays within 2**63.
-SHARE_BITS, DROPPED_BITS = 30, 24
-MAX_SWEEPS, MAX_WEIGHT = 2**10, 2**16
-MAX_ROOTS_PER_NODE = 4
-MAX_BATCHES, LEAST_BATCH = 64, 16
+WHOLE_SHARE = 2**30  # Strengths are shares of this, so a sweep sends at most 2**60.
+MAX_TOLL, TOLL_PER_LENGTH = 2**40, 2**11
 
 
-class Layout(NamedTuple):
-    """The part as a flow sees it."""
+class Tolls:
+    """An edge's length rises while it carries more than its capacity, and falls otherwise."""
 
-    edges: Integers  # (m, 2)
-    capacities: Integers  # Only the tolls depend on these, and on the next.
-    lengths: Integers  # At the start.
-    out: Integers  # Each node's share of the part's out-strength, rounded down.
-    into: Integers
+    breaks_ties = True
+
+    def __init__(self, flow: Record, n_edges: int) -> None:
+        self._capacities = flow.array("capacities", (n_edges,), 1, 2**46)
+        self._tolls = flow.array("tolls", (n_edges,), 0, MAX_TOLL).copy()
+        self._divisors, self._relief = self._capacities, 0
+
+    def start(self, sweep: Record, roots: Integers, _count: int) -> tuple[Integers, int, int]:
+        """Begin a sweep. Return its trees' radii, the size of a batch, and no limit on a tree."""
+        self._divisors = self._capacities * sweep.whole("slowness", 1, 2**16)
+        self._relief = sweep.whole("relief", 0, MAX_TOLL)
+        radii = sweep.array("radii", roots.shape, 1, MAX_RADIUS)
+        return radii, sweep.whole("batch", 1, 2**40), 2**62
+
+    def adjust(self, loads: Integers, n_trees: int, n_roots: int) -> None:
+        """Take in the loads of a batch of so many of the sweep's trees."""
+        self._tolls += loads // self._divisors
+        self._tolls -= self._relief * n_trees // n_roots
+        self._tolls.clip(0, MAX_TOLL, out=self._tolls)
+
+    def lengths(self) -> np.ndarray:
+        return 1 + np.minimum(self._tolls // TOLL_PER_LENGTH, MAX_RADIUS).astype(np.uint16)
 
 
-class Sweep(NamedTuple):
-    """Each node's out-strength is sent once, in equal shares by the trees of its leader."""
-
-    weight: int  # In the average of all sweeps.
-    pace: float  # How far a toll moves for a load of one capacity.
-    reach: int  # A tree stops growing once its nodes have this many edge ends.
-    leader: Indices
-    roots: Indices
-    radii: Indices  # Of each node's tree, if it is a root.
-
-    def record(self) -> bytes:
-        values = {"weight": self.weight, "pace": self.pace, "reach": self.reach}
-        return pack(values, {"leader": self.leader, "roots": self.roots, "radii": self.radii})
-
-
-class Flow:
-    """A weighted sum of sweeps. The same sweeps give the same flow on any machine."""
-
-    def __init__(self, layout: Layout) -> None:
-        count, n_edges = len(layout.out), len(layout.edges)
-        entries = np.argsort(layout.edges.ravel(), kind="stable")
-        edge = (entries // 2).astype(np.uint32)
-        self.adjacency = Adjacency(
-            np.searchsorted(layout.edges.ravel()[entries], np.arange(count + 1)).astype(np.uint32),
-            layout.edges.ravel()[entries ^ 1].astype(np.uint32),
-            edge,
-            1 + layout.lengths[edge].astype(np.uint16),
+class _Router:
+    def __init__(self, flow: Record, gains: Gains, is_legacy: bool, workers: Workers) -> None:
+        self.edges = flow.array("edges", (None, 2), 0, gains.count - 1)
+        require(len(self.edges) <= len(gains.edges), "it lists more edges than the part has")
+        is_sound = (self.edges[:, 0] < self.edges[:, 1]).all()
+        is_sound &= np.diff(np.sort(self.edges @ [gains.count, 1])).all()
+        require(is_sound, "an edge is listed twice, or does not have its lower node first")
+        self._out, self._into = (_shares(flow, name, gains) for name in ("out", "in"))
+        self._tolls = (FloatTolls if is_legacy else Tolls)(flow, len(self.edges))
+        ends = self.edges.ravel()
+        order = np.argsort(ends, kind="stable")
+        self._graph = Incidence(
+            np.searchsorted(ends[order], np.arange(gains.count + 1)).astype(np.uint32),
+            ends[order ^ 1].astype(np.uint32),
+            (order // 2).astype(np.uint32),
+            np.zeros(len(ends), np.uint16),
         )
-        self.sent = self.weight = 0
-        self.loads = np.zeros(n_edges, np.int64)  # In units of 2**DROPPED_BITS.
-        self._layout, self._capacities = layout, layout.capacities.astype(np.float64)
-        self.tolls = layout.lengths / FULL_LENGTH
-        self._trees: list[Tree] = []
+        self._workers = workers
+        self._rooms = [Scratch.of(gains.count, len(self.edges)) for _ in range(workers.count)]
 
-    def set_tolls(self, tolls: Floats) -> None:
-        """Take the tolls that a sweep has left, and the lengths that follow from them."""
-        self.tolls[:] = tolls
-        adjust_tolls(self.adjacency, self.tolls, self.loads, self._capacities, 0.0, 0.0)
+    def route(self, sweep: Record) -> tuple[Integers, int]:
+        """Return a sweep's load on each edge, and the amount that it sends."""
+        count = len(self._out)
+        leader = sweep.array("leader", (count,), 0, count - 1)
+        roots = sweep.array("roots", (None,), 0, count - 1)
+        radii, size, reach = self._tolls.start(sweep, roots, count)
+        supply = self._out // np.maximum(np.bincount(roots, minlength=count), 1)[leader]
+        traffic = Traffic(leader, supply, self._into, reach, self._tolls.breaks_ties)
+        loads, sent = np.zeros(len(self.edges), np.int64), 0
+        for start in range(0, len(roots), size):
+            self._tolls.lengths().take(self._graph.edges, out=self._graph.lengths, mode="clip")
+            trees = np.arange(start, min(start + size, len(roots)))
+            chunks = [(roots[each], radii[each]) for each in self._workers.chunks(trees)]
+            sent += sum(self._workers.map(partial(self._send, traffic, chunks), self._rooms))
+            gathered = self._rooms[0].loads
+            for room in self._rooms[1:]:
+                gathered += room.loads
+                room.loads[:] = 0
+            self._tolls.adjust(gathered, len(trees), len(roots))
+            loads += gathered
+            gathered[:] = 0
+        return loads, sent
 
-    def add(self, sweep: Sweep, workers: Workers) -> Iterator[int]:
-        """Route a sweep, and yield the entries read after each batch. It counts once it ends."""
-        layout, loads, sent = self._layout, np.zeros_like(self.loads), 0
-        n_trees = np.bincount(sweep.roots, minlength=len(layout.out))
-        supply = layout.out // np.maximum(n_trees, 1)[sweep.leader]
-        while len(self._trees) < workers.count:
-            self._trees.append(Tree.room(len(layout.out), len(loads)))
-        idle: SimpleQueue[Tree] = SimpleQueue()
-        for tree in self._trees:
-            idle.put(tree)
-
-        def send(roots: Indices) -> tuple[int, int]:
-            tree = idle.get()
-            outcome = route(
-                self.adjacency,
-                tree,
-                sweep.leader,
-                supply,
-                layout.into,
-                roots,
-                sweep.radii,
-                sweep.reach,
-            )
-            idle.put(tree)
-            return outcome
-
-        size = max(math.ceil(len(sweep.roots) / MAX_BATCHES), LEAST_BATCH)
-        for start in range(0, len(sweep.roots), size):
-            batch = sweep.roots[start : start + size]
-            amounts, work = zip(*workers.map(send, workers.chunks(batch)), strict=True)
-            gathered, share = self._trees[0].loads, len(batch) / len(sweep.roots)
-            for tree in self._trees[1:]:
-                move_loads(tree.loads, gathered)
-            adjust_tolls(self.adjacency, self.tolls, gathered, self._capacities, share, sweep.pace)
-            move_loads(gathered, loads)
-            sent += sum(amounts)
-            yield sum(work)
-        self.loads += sweep.weight * -(-loads >> DROPPED_BITS)
-        self.sent += sweep.weight * sent
-        self.weight += sweep.weight
+    def _send(
+        self, traffic: Traffic, chunks: list[tuple[Integers, Integers]], room: Scratch
+    ) -> int:
+        """Take chunks of trees until none is left. Other threads take from the same list."""
+        sent = 0
+        while True:
+            try:
+                roots, radii = chunks.pop()
+            except IndexError:
+                return sent
+            sent += int(load_trees(self._graph, traffic, room, roots, radii))
 
 
-def flow_bound(
-    network: Network, nodes: list[int], record: Record, records: Iterator[Record]
-) -> Fraction:
-    """Route the flow that `record` begins, and return its bound on the value of these nodes."""
-    layout = _layout(record, len(nodes))
-    totals = network.strengths_of(nodes)
-    require(len(totals) == 1, "a flow is for a part with exactly one null model")
-    model, whole = totals.popitem()
-    for side, shares in enumerate((layout.out, layout.into)):
-        strengths = (network.strengths[i].get(model, (0, 0))[side] for i in nodes)
-        listed = zip(strengths, shares.tolist(), strict=True)
-        fits = all(share * whole[side] <= strength << SHARE_BITS for strength, share in listed)
-        require(fits and shares.sum() <= 2**SHARE_BITS, "a flow sends more than a node has")
-    flow = Flow(layout)
+def _shares(flow: Record, name: str, gains: Gains) -> Integers:
+    shares, null = flow.array(name, (gains.count,), 0, WHOLE_SHARE), gains.nulls[0]
+    strengths = np.zeros(gains.count, object)
+    strengths[null.nodes] = null.out if name == "out" else null.into
+    fits = shares.astype(object) * strengths.sum() <= strengths * WHOLE_SHARE
+    require(fits.all(), "it sends more than a node has")
+    return shares
+
+
+def flow_bound(gains: Gains, flow: Record, reader: Reader) -> Fraction:
+    """Route the sweeps that follow a flow's record, and return its bound on the part's gain."""
+    require(len(gains.nulls) == 1, "a flow is for a part with exactly one null model")
+    divisor, all_weights, sent = flow.whole("divisor", 1, 2**60), 0, 0
     with Workers.start(check_threads(None)) as workers:
-        for _ in range(record.whole("sweeps", MAX_SWEEPS)):
-            deque(flow.add(_sweep(next_record(records), len(nodes)), workers), maxlen=0)
-    divisor = record.whole("divisor", 2**60)
-    require(divisor >= max(flow.weight, 1), "a flow sends more than a pair has")
+        router = _Router(flow, gains, reader.is_legacy, workers)
+        high, low = np.zeros((2, len(router.edges)), np.int64)  # Halves, which cannot overflow.
+        for _ in range(flow.whole("sweeps", 0, 2**16)):
+            sweep = reader.take("sweep")
+            weight = sweep.whole("weight", 0, 2**16)
+            all_weights += weight
+            require(all_weights <= divisor, "it sends more than a pair has")
+            loads, amount = router.route(sweep)
+            high += weight * (loads // WHOLE_SHARE)
+            low += weight * (loads % WHOLE_SHARE)
+            sent += weight * amount
 
-    # In units of 1 / scale of the value, in which all is whole.
-    unit, scale = whole[0] * whole[1], divisor << 2 * SHARE_BITS
-    # An edge that carries nothing is worth the most inside a community, or if negative, cut.
-    weights = {edge: max(weight, 0) for edge, weight in network.weights_within(nodes).items()}
-    bound = (sum(network.loops[i] for i in nodes) + sum(weights.values())) * scale
-    for (first, second), load in zip(layout.edges.tolist(), flow.loads.tolist(), strict=True):
-        weight = weights.pop((first, second), 0)
-        bound += max((load << DROPPED_BITS) * unit - weight * scale, 0)
-    return Fraction(bound - flow.sent * unit, scale)
-
-
-def _layout(record: Record, count: int) -> Layout:
-    edges = record.array("edges", (None, 2), 0, count - 1)
-    return Layout(
-        edges,
-        record.array("capacities", (len(edges),), 1, 2**62),
-        record.array("lengths", (len(edges),), 0, FULL_LENGTH),
-        record.array("out", (count,), 0, 2**SHARE_BITS),
-        record.array("into", (count,), 0, 2**SHARE_BITS),
+    # A load of 1 is worth charge / scale. An edge that is not listed carries nothing.
+    charge, scale = gains.nulls[0].charge, divisor * WHOLE_SHARE**2
+    weights = dict(
+        zip((gains.edges @ [gains.count, 1]).tolist(), gains.weights.tolist(), strict=True)
     )
-
-
-def _sweep(record: Record, count: int) -> Sweep:
-    pace, roots = record.number("pace"), record.array("roots", (None,), 0, count - 1)
-    require(0 <= pace <= 1 and len(roots) <= MAX_ROOTS_PER_NODE * count, "a sweep is too large")
-    return Sweep(
-        record.whole("weight", MAX_WEIGHT),
-        pace,
-        record.whole("reach", 2**40),
-        record.array("leader", (count,), 0, count - 1).astype(np.uint32),
-        roots.astype(np.uint32),
-        record.array("radii", (count,), 1, FULL_LENGTH).astype(np.uint32),
-    )
+    carried, keys = 0, router.edges @ [gains.count, 1]
+    for key, upper, lower in zip(keys.tolist(), high.tolist(), low.tolist(), strict=True):
+        carried += max(weights.pop(key, 0) * scale, (upper * WHOLE_SHARE + lower) * charge)
+    unlisted = sum(weight for weight in weights.values() if weight > 0)
+    return gains.own_charge() + unlisted + Fraction(carried - sent * charge, scale)

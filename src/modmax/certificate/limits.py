@@ -5,8 +5,8 @@ within the limits obeys sum(coefficient * y) <= limit, for y as in `duals.py`.
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from enum import IntEnum
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +27,14 @@ class RowKind(IntEnum):
     OVERFLOW = 2  # Nodes that are too many for one community, so that many of their pairs part.
     TREE = 3  # Nodes, and then the place of an earlier one for each but the first.
     GROUPS = 4  # A group for each node. Too few groups for the count, so some must split.
+
+    @property
+    def label(self) -> str:
+        """Its name in a certificate."""
+        return self.name.lower().replace("_", " ")
+
+
+LIMIT_KINDS = {kind.label: kind for kind in RowKind}
 
 
 class LimitRow(NamedTuple):
@@ -60,9 +68,14 @@ def count_pairs(groups: tuple[tuple[int, ...], ...]) -> int:
     return sum(len(group) * (len(group) - 1) // 2 for group in groups)
 
 
-def pairs_in(groups: list[list[int]] | tuple[tuple[int, ...], ...]) -> Integers:
-    pairs = {pair for group in groups for pair in combinations(group, 2)}
-    return np.array(sorted(pairs), np.int64).reshape(-1, 2)
+def pairs_in(groups: Sequence[Sequence[int]] | Sequence[Integers]) -> Integers:
+    """List the pairs within each group, once each and in order."""
+    keys = [np.zeros(0, np.int64)]
+    for group in groups:
+        nodes = np.array(group, np.int64)
+        one, other = np.nonzero(nodes[:, None] < nodes)
+        keys.append(nodes[one] << 32 | nodes[other])
+    return np.column_stack(np.divmod(np.unique(np.concatenate(keys)), 2**32))
 
 
 def merged_sizes(constraints: Constraints, node_of: Indices | Integers) -> Integers:
@@ -122,6 +135,13 @@ class Limits(NamedTuple):
         by_count = self.least_count - (len(self.sizes) - count)
         return np.asarray(np.maximum(np.maximum(-(-size // max(self.most, 1)), by_count), 1))
 
+    def count_terms(self, kind: int, entries: Integers) -> int:
+        """Return how many terms `row` would make."""
+        if kind in (RowKind.GROUPS, RowKind.OVERFLOW):
+            sizes = np.bincount(entries) if kind == RowKind.GROUPS else np.array([len(entries)])
+            return int(sizes @ (sizes - 1)) // 2
+        return len(entries) // 2 if kind == RowKind.TREE else len(self.sizes) - 1
+
     def row(self, kind: int, entries: Integers) -> LimitRow:
         """Check a row's description, whose entries are below the number of nodes, and expand it."""
         if kind == RowKind.GROUPS:
@@ -142,6 +162,7 @@ class Limits(NamedTuple):
             n_full, rest = divmod(int(own.sum()), limit)
             most = (n_full * limit**2 + rest**2 - int(own @ own)) // 2
             return LimitRow(nodes[one], nodes[other], own[one] * own[other], most)
+        require(len(nodes) == 1, "a row on a size names more than one node")
         node, sign = int(nodes[0]), -1 if kind == RowKind.LEAST_SIZE else 1
         others = np.flatnonzero(np.arange(len(sizes)) != node)
         room = limit - int(sizes[node])
@@ -157,6 +178,9 @@ class Limits(NamedTuple):
         counts = np.bincount(group_of)[group_of]
         lacking = max(self.least_count - len(np.unique(group_of)), 0)
         shares = -(-2 * SHARE_STEPS // (2 * counts - np.minimum(lacking + 1, counts)))
-        first, second = np.nonzero(np.triu(group_of[:, None] == group_of, 1))
+        members = np.argsort(group_of, kind="stable")
+        first, second = pairs_in(
+            np.split(members, np.flatnonzero(np.diff(group_of[members])) + 1)
+        ).T
         limit = int(shares[first].sum()) - lacking * SHARE_STEPS
         return LimitRow(first, second, shares[first], limit)

@@ -12,8 +12,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
 from modmax.certificate.objectives import ExactObjective, NullModel
 from modmax.certificate.records import MAX_ATTRACTED_PAIRS, require
+from modmax.runtime.arrays import Integers
 
 Strengths = dict[int, tuple[int, int]]  # Out and in, for each null model that has any.
 
@@ -69,16 +74,6 @@ class Network:
         """Return the value of leaving each of these nodes alone."""
         return sum(self.loops[i] - _charge(self.strengths[i], self.strengths[i]) for i in nodes)
 
-    def step(self, nodes: Sequence[int]) -> int:
-        """Return a number of which the gain of any two of these nodes is a multiple."""
-        steps = list(self.weights_within(nodes).values())
-        for model, (all_out, all_in) in self.strengths_of(nodes).items():
-            own = [self.strengths[i][model] for i in nodes if model in self.strengths[i]]
-            is_symmetric = all(out * all_in == into * all_out for out, into in own)
-            outs, ins = zip(*own, strict=True)
-            steps.append(math.gcd(*outs) * math.gcd(*ins) * (2 if is_symmetric else 1))
-        return math.gcd(*steps)
-
     def edge_bound(self, nodes: Sequence[int]) -> int:
         """Bound a part's value. Only an edge can gain, and no edge to another part does."""
         gains = (self.gain(i, j) for i in nodes for j in self.links[i] if i < j)
@@ -132,6 +127,16 @@ def _rows(null: NullModel) -> list[tuple[int, int, int]]:
     return list(zip(null.nodes.tolist(), null.out.tolist(), null.into.tolist(), strict=True))
 
 
+def united(count: int, pairs: Integers) -> Integers:
+    """Unite the pairs, and number the groups in the order of their lowest members."""
+    if len(pairs) == 0:
+        return np.arange(count)
+    links = coo_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=(count, count))
+    _, labels = connected_components(links, directed=False)
+    _, lowest = np.unique(labels, return_index=True)
+    return np.argsort(np.argsort(lowest))[labels]
+
+
 def check_parts(network: Network, part_of: list[int]) -> list[list[int]]:
     """Return the parts' nodes, if no pair across two parts gains.
 
@@ -142,7 +147,7 @@ def check_parts(network: Network, part_of: list[int]) -> list[list[int]]:
         parts[part].append(i)
         for j in network.links[i]:
             if part_of[j] != part:
-                require(network.gain(i, j) <= 0, "a reduction splits an edge that gains")
+                require(network.gain(i, j) <= 0, "it splits an edge that gains")
     return parts
 
 
@@ -184,14 +189,17 @@ def check_merges(
         return (a + b) * network.gain(i, j) - differs
 
     size = [sum(map(abs, own.values())) for own in network.links]
-    require(all(j in links[i] for i, j in merges + followers), "a reduction merges strangers")
+    require(
+        all(links[i].get(j) for i, j in merges + followers),
+        "it merges two nodes that have no edge within a part",
+    )
     for i, j in merges:
         size_i, size_j = (size[k] + 2 * abs(network.loops[k]) for k in (i, j))
         require(
             links[i][j] > largest_cost[part_of[i]]
             or least_gain(i, j, 1, 0) > 0
             or least_gain(i, j, size_j, size_i) > 0,
-            "a reduction merges two nodes that an optimum may keep apart",
+            "it merges two nodes that an optimum may keep apart",
         )
     require(len({i for i, _ in followers}) == len(followers), "a node follows two others")
     require(

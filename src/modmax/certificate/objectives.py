@@ -93,7 +93,7 @@ class ExactObjective(NamedTuple):
         for nodes, out, into, factor in self.nulls:
             own = labels[nodes]
             count = int(own.max(initial=0)) + 1
-            null += factor * int(_add_by(own, out, count) @ _add_by(own, into, count))
+            null += factor * int(add_by(own, out, count) @ add_by(own, into, count))
         return Line(inside, null)
 
     def restricted(self, nodes: Integers) -> "ExactObjective":
@@ -118,7 +118,7 @@ class ExactObjective(NamedTuple):
         return common_step(steps)
 
 
-def _add_by(labels: np.ndarray, amounts: Whole, count: int) -> Whole:
+def add_by(labels: np.ndarray, amounts: Whole, count: int) -> Whole:
     sums = np.zeros(count, amounts.dtype)
     np.add.at(sums, labels, amounts)
     return sums
@@ -183,7 +183,7 @@ def _couplings(problem: Problem) -> WholeEdges:
 def _degree_nulls(problem: Problem, edges: WholeEdges, directed: bool) -> Iterator[NullModel]:
     """Yield each layer's null model, which spreads its weight in proportion to the degrees."""
     sizes, count = np.abs(edges.weights), problem.graph.n_nodes
-    out, into = _add_by(edges.first, sizes, count), _add_by(edges.second, sizes, count)
+    out, into = add_by(edges.first, sizes, count), add_by(edges.second, sizes, count)
     if not directed:  # Each is then twice the share of the degree that it stands for.
         out = into = out + into
     for nodes in _layers(problem.graph):

@@ -1,17 +1,18 @@
 """The certificate file: a line with its version, then compressed records of integer arrays.
 
-`docs/certificates.md` describes the format. Nothing in a file is trusted.
+`docs/certificate-format.md` specifies the format. Nothing in a file is trusted.
 """
 
 import hashlib
-import io
 import json
 import math
 import os
+import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -23,16 +24,13 @@ from modmax.runtime.arrays import Integers
 from modmax.runtime.errors import CertificateError, InputError
 from modmax.runtime.output import check_output, replacing
 
-SIGNATURE = b"modmax-certificate "
-VERSION = b"3\n"
-READABLE_VERSIONS = (b"1\n", b"2\n", VERSION)  # Version 2 adds flows, and 3 the problem.
-MAX_RECORD_BYTES = 2**28
-MAX_HEADER_BYTES = 2**16
-MAX_RECORD_INTEGERS = 2**26
-MAX_BLOCK_SIZE = 2**10  # The rows of a semidefinite factor.
+SIGNATURE, VERSION = b"modmax-certificate ", 3
+# A record's *room* limits what it may unpack to, so that a small file cannot cause much work.
+FREE_ROOM, ROOM_PER_BYTE, MAX_ROOM = 2**16, 64, 2**29
+MAX_BLOCK_SIZE = 2**10  # The rows of a semidefinite factor that the solver makes.
 MAX_CYCLE_NODES = 255
-MAX_ATTRACTED_PAIRS = 2**21  # Beyond one for each edge.
-TYPES = ("<u1", "<u2", "<i4", "<i8")
+MAX_ATTRACTED_PAIRS = 2**21  # Beyond two for each edge.
+LARGE_CONTENT = 2**15
 
 
 def require(condition: object, fault: str) -> None:
@@ -54,95 +52,148 @@ class Record:
     """Named values and named arrays. Every accessor checks what it returns."""
 
     values: dict[str, Any]
-    arrays: dict[str, Integers]
+    arrays: dict[str, np.ndarray]
+    room: int
 
-    def number(self, name: str) -> float:
-        value = self.values.get(name)
-        require(isinstance(value, float) and math.isfinite(value), f"{name} is not a number")
-        return float(self.values[name])
+    @property
+    def kind(self) -> object:
+        return self.values.get("record")
 
-    def whole(self, name: str, most: int) -> int:
+    def whole(self, name: str, least: int, most: int) -> int:
         value = self.values.get(name)
-        require(type(value) is int and 0 <= value <= most, f"{name} is not from 0 to {most}")
+        is_whole = type(value) is int and least <= value <= most
+        require(is_whole, f"its {name} is not a whole number from {least} to {most}")
         return int(self.values[name])
 
+    def fraction(self, name: str) -> Fraction:
+        text, form = self.values.get(name), "-?[0-9]{1,1000}(/[1-9][0-9]{0,999})?"
+        require(isinstance(text, str) and re.fullmatch(form, text), f"its {name} is not a fraction")
+        return Fraction(self.values[name])
+
+    def unit(self, name: str) -> Fraction:
+        require(self.fraction(name) > 0, f"its {name} is not positive")
+        return self.fraction(name)
+
     def flag(self, name: str) -> bool:
-        return name in self.values and bool(self.whole(name, 1))
+        require(isinstance(self.values.get(name), bool), f"its {name} is not true or false")
+        return bool(self.values[name])
 
     def array(self, name: str, shape: Sequence[int | None], least: int, most: int) -> Integers:
         """Return an array of that shape, where None is any length, with entries in that range."""
-        require(name in self.arrays, f"a record lacks its {name}")
+        return self.narrow_array(name, shape, least, most).astype(np.int64, copy=False)
+
+    def narrow_array(
+        self, name: str, shape: Sequence[int | None], least: int, most: int
+    ) -> np.ndarray:
+        """Like `array`, but in 32 bits if those are enough."""
+        require(name in self.arrays, f"it lacks the array {name!r}")
         array = self.arrays[name]
         fits = array.ndim == len(shape) and all(
             wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)
         )
-        require(fits, f"the {name} have the wrong shape")
-        in_range = array.size == 0 or least <= array.min() <= array.max() <= most
-        require(in_range, f"the {name} are not all from {least} to {most}")
+        require(fits, f"its array {name!r} has the wrong shape")
+        in_range = array.size == 0 or least <= int(array.min()) <= int(array.max()) <= most
+        require(in_range, f"its array {name!r} has an entry that is not from {least} to {most}")
         return array
 
 
-def pack(values: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> bytes:
-    """Encode a record, with each array in the smallest type that holds it."""
-    layout, contents = [], []
+def pack(values: Mapping[str, Any], arrays: Mapping[str, np.ndarray], n_terms: int = 0) -> bytes:
+    """Encode a record, and pad it until it has room for its content and for so many terms."""
+    layout: list[object] = []
+    planes: list[bytes] = []
     for name, array in arrays.items():
-        least, most = (array.min(), array.max()) if array.size else (0, 0)
-        kind = next(t for t in TYPES if np.iinfo(t).min <= least and most <= np.iinfo(t).max)
-        layout.append([name, kind, array.shape])
-        contents.append(array.astype(kind).tobytes(order="F"))
-    header = json.dumps({"values": values, "arrays": layout}).encode()
-    # Little but the skewed use of bytes is there to exploit, and this strategy is the fastest.
-    compressor = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)
-    data = compressor.compress(b"".join([header, b"\n", *contents])) + compressor.flush()
+        least, most = (int(array.min()), int(array.max())) if array.size else (0, 0)
+        width = ((most - least).bit_length() + 7) // 8
+        size = 4 if width <= 4 else 8
+        above = array.astype(f"<u{size}", order="F").ravel(order="F")
+        above -= least % 256**size  # Both wrap around, and the difference is right.
+        planes += [above.view(np.uint8)[plane::size].tobytes() for plane in range(width)]
+        layout.append([name, array.shape, least, width])
+    header = json.dumps({**values, "arrays": layout}, separators=(",", ":")).encode()
+    content = b"".join([header, b"\n", *planes])
+    # Large arrays have runs and a skewed use of bytes, and no repeats that are worth a search.
+    strategy = zlib.Z_RLE if len(content) > LARGE_CONTENT else zlib.Z_DEFAULT_STRATEGY
+    compressor = zlib.compressobj(1, strategy=strategy)
+    data = compressor.compress(content) + compressor.flush()
+    needed = max(len(content), sum(array.size for array in arrays.values()), n_terms)
+    data = data.ljust(math.ceil((needed - FREE_ROOM) / ROOM_PER_BYTE), b"\0")
     return len(data).to_bytes(4, "little") + data
 
 
-def read_records(file: BinaryIO) -> Iterator[Record]:
-    """Decode the records one at a time."""
+def read_version(file: BinaryIO) -> int:
     require(file.read(len(SIGNATURE)) == SIGNATURE, "this is not a modmax certificate")
-    require(
-        file.readline(20) in READABLE_VERSIONS,
-        "its format is newer than this modmax, or is damaged",
-    )
+    line, known = file.readline(20), [b"%d\n" % number for number in range(1, VERSION + 1)]
+    require(line in known, "its format is newer than this modmax, or is damaged")
+    return int(line)
+
+
+def read_frames(file: BinaryIO) -> Iterator[bytes]:
+    """Yield each record as it is stored, with its length before it."""
     while prefix := file.read(4):
         length = int.from_bytes(prefix, "little")
-        require(length <= MAX_RECORD_BYTES, "it is damaged, or has a record of over 256 MiB")
-        try:
-            yield _unpack(file.read(length))
-        except (
-            zlib.error,
-            ValueError,
-            TypeError,
-            KeyError,
-            OverflowError,
-            RecursionError,
-        ) as error:
-            raise CertificateError(f"it is damaged ({error})") from None
+        frame = prefix + file.read(min(length, MAX_ROOM))
+        require(len(frame) == 4 + length, "it is cut short, or longer than 512 MiB")
+        yield frame
 
 
-def next_record(records: Iterator[Record]) -> Record:
-    record = next(records, None)
-    if record is None:
-        raise CertificateError("it ends before the proof does: a branch or a record is missing")
-    return record
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Turn whatever damaged bytes can raise into a rejection."""
+    try:
+        yield
+    except CertificateError:
+        raise
+    except (zlib.error, ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
+        raise CertificateError(f"it is damaged ({error})") from None
 
 
-def _unpack(data: bytes) -> Record:
-    decompressor = zlib.decompressobj()
-    content = decompressor.decompress(data, MAX_RECORD_BYTES)
-    require(decompressor.eof and not decompressor.unused_data, "a record is cut short or too long")
-    offset = content.index(b"\n", 0, MAX_HEADER_BYTES) + 1
-    header, arrays, n_integers = json.loads(content[:offset]), {}, 0
-    for name, kind, shape in header["arrays"]:
-        sizes_are_whole = all(type(length) is int and length >= 0 for length in shape)
-        require(type(name) is str and kind in TYPES and sizes_are_whole, "an array is malformed")
-        n_integers += math.prod(shape)
-        require(n_integers <= MAX_RECORD_INTEGERS, "a record holds too many integers")
-        array = np.frombuffer(content, kind, math.prod(shape), offset)
-        arrays[name] = array.astype(np.int64).reshape(shape, order="F")
-        offset += array.nbytes
-    require(offset == len(content), "a record has bytes to spare")
-    return Record(dict(header["values"]), arrays)
+def inflate(frame: bytes) -> tuple[Any, memoryview, int]:
+    """Return a record's header, the bytes that follow it, and its room."""
+    room = min(FREE_ROOM + ROOM_PER_BYTE * (len(frame) - 4), MAX_ROOM)
+    inflater = zlib.decompressobj()
+    content = inflater.decompress(memoryview(frame)[4:], room + 1)
+    require(len(content) <= room, "it unpacks to more bytes than its length allows")
+    require(inflater.eof and not inflater.unused_data.strip(b"\0"), "its data is damaged")
+    end = content.index(b"\n")
+    return json.loads(content[:end].decode()), memoryview(content)[end + 1 :], room
+
+
+def checked_size(shape: Sequence[Any], room: int) -> int:
+    """Return the number of integers in an array of this shape."""
+    is_shape = len(shape) in (1, 2) and all(type(each) is int and each >= 0 for each in shape)
+    require(is_shape, "an array's shape is malformed")
+    require(math.prod(shape) <= room, "it holds more integers than its length allows")
+    return int(math.prod(shape))
+
+
+def unpack(frame: bytes) -> Record:
+    with decoding():
+        values, body, room = inflate(frame)
+        require(isinstance(values, dict), "its header is not a JSON object")
+        arrays, room_left = dict[str, np.ndarray](), room
+        for name, shape, least, width in values.pop("arrays"):
+            is_sound = type(least) is int and type(width) is int and 0 <= width <= 8
+            require(is_sound and type(name) is str and name not in arrays, "an array is malformed")
+            size = checked_size(shape, room_left)
+            planes = np.frombuffer(body, np.uint8, width * size).reshape(width, size)
+            arrays[name] = _from_planes(planes, least).reshape(shape, order="F")
+            body, room_left = body[planes.size :], room_left - size
+        require(len(body) == 0, "it has bytes to spare")
+        return Record(values, arrays, room)
+
+
+def _from_planes(planes: np.ndarray, least: int) -> np.ndarray:
+    """Put integers together from their bytes. A large factor must fit in 32 bits throughout."""
+    size = 4 if len(planes) <= 4 else 8
+    above = np.zeros(planes.shape[1], f"<u{size}")
+    for place, plane in enumerate(planes):
+        above.view(np.uint8)[place::size] = plane
+    most = least + int(above.max(initial=0))
+    require(-(2**63) <= least <= most < 2**63, "an array's entries are beyond 64 bits")
+    if not -(2**31) <= least <= most < 2**31:
+        size, above = 8, above.astype("<u8", copy=False)
+    above += least % 256**size
+    return above.view(f"<i{size}")
 
 
 def check_replaceable(target: Path) -> Path:
@@ -157,20 +208,26 @@ def check_replaceable(target: Path) -> Path:
 
 @dataclass(frozen=True, repr=False)
 class Certificate:
-    """A proof of a result's upper bound, for `modmax.verify`."""
+    """A proof of a result's upper bound, for `modmax.verify`.
+
+    A large one waits in a temporary file until it is saved.
+    """
 
     records: Sequence[Packed]
 
+    @property
+    def nbytes(self) -> int:
+        """The size of its records."""
+        return sum(map(len, self.records))
+
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it to a file, which must be new or a certificate."""
         with (
             replacing(check_replaceable(check_output(path))) as scratch,
             scratch.open("wb") as file,
         ):
-            file.write(SIGNATURE + VERSION)
+            file.write(b"%s%d\n" % (SIGNATURE, VERSION))
             file.writelines(map(bytes, self.records))
 
-    def open(self) -> BinaryIO:
-        return io.BytesIO(b"".join([SIGNATURE, VERSION, *map(bytes, self.records)]))
-
     def __repr__(self) -> str:
-        return f"<Certificate: {sum(map(len, self.records)):,} bytes>"
+        return f"<Certificate: {self.nbytes:,} bytes>"

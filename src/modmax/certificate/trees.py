@@ -1,57 +1,64 @@
-"""The kernels that route flow along shortest-path trees, and lengthen crowded edges."""
+"""The checker's kernel for flows. The solver has its own, which finds the same trees otherwise."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from modmax.runtime.arrays import Floats, Indices, Integers
+from modmax.runtime.arrays import Indices, Integers
 from modmax.runtime.jit import helper, kernel
 
-FULL_LENGTH = 512  # Of an edge between two communities.
+MAX_RADIUS = 512
 UNREACHED = 2**16 - 1
 
 
-class Adjacency(NamedTuple):
-    """A graph in CSR form. Each edge is listed under both of its ends."""
+class Incidence(NamedTuple):
+    """The ends of edges, node by node."""
 
-    indptr: Indices
+    starts: Indices
     neighbours: Indices
-    edge: Indices  # The edge of each entry.
-    lengths: NDArray[np.uint16]  # Of each entry, and at least 1.
+    edges: Indices
+    lengths: NDArray[np.uint16]  # At least 1.
 
 
-class Tree(NamedTuple):
-    """One thread's room for a tree, and the flow that it has put on each edge."""
+class Traffic(NamedTuple):
+    """What one sweep sends."""
+
+    leader: Integers
+    supply: Integers
+    intake: Integers
+    reach: int  # Version 2 stops a tree at this many ends of edges.
+    breaks_ties: bool  # Version 2 does not.
+
+
+class Scratch(NamedTuple):
+    """One thread's room for a tree, and the loads that it has put on the edges."""
 
     distance: NDArray[np.uint16]
-    order: Indices  # The tree's nodes, each after its parent.
-    parent: Indices
-    entry: Indices  # The one that leads from the parent.
+    members: Indices  # The tree's nodes, each after its parent.
+    above: Indices  # (n, 2): each node's parent, and the edge to it.
     below: Integers  # (n, 2): the supply and the intake of each node's subtree.
-    queue_heads: Indices  # For each distance, where its linked list starts in `queue`.
+    heads: Indices  # For each distance, where its linked list starts in `queue`.
     queue: Indices  # Rows of a node and the next row. Row 0 ends a list.
     loads: Integers
 
     @staticmethod
-    def room(n_nodes: int, n_edges: int) -> "Tree":
-        order, parent, entry = np.zeros((3, n_nodes), np.uint32)
-        return Tree(
+    def of(n_nodes: int, n_edges: int) -> "Scratch":
+        return Scratch(
             np.full(n_nodes, UNREACHED, np.uint16),
-            order,
-            parent,
-            entry,
+            np.zeros(n_nodes, np.uint32),
+            np.zeros((n_nodes, 2), np.uint32),
             np.zeros((n_nodes, 2), np.int64),
-            np.zeros(FULL_LENGTH, np.uint32),
+            np.zeros(MAX_RADIUS, np.uint32),
             np.zeros((2 * n_edges + 2, 2), np.uint32),
             np.zeros(n_edges, np.int64),
         )
 
 
 @helper
-def _grow(adjacency: Adjacency, tree: Tree, root: int, radius: int, reach: int) -> tuple[int, int]:
-    """Take in nodes nearer than `radius` until `reach` entries are read. Count both."""
-    distance, heads, queue = tree.distance, tree.queue_heads, tree.queue
+def _grow(graph: Incidence, traffic: Traffic, room: Scratch, root: int, radius: int) -> int:
+    """Find the nodes nearer than `radius` by Dial's algorithm, and return their number."""
+    distance, above, heads, queue = room.distance, room.above, room.heads, room.queue
     distance[root], heads[0], queue[1, 0], queue[1, 1] = 0, 1, root, 0
     size, n_read, last = 0, 0, np.uint64(1)
     for away in range(radius):
@@ -60,77 +67,52 @@ def _grow(adjacency: Adjacency, tree: Tree, root: int, radius: int, reach: int) 
             node, heads[away] = queue[row, 0], queue[row, 1]
             if distance[node] != away:  # It was reached sooner by another path.
                 continue
-            if n_read >= reach:
+            if n_read >= traffic.reach:
                 distance[node] = UNREACHED
                 continue
-            tree.order[size] = node
+            room.members[size] = node
             size += 1
-            n_read += adjacency.indptr[node + 1] - adjacency.indptr[node]
-            for entry in range(adjacency.indptr[node], adjacency.indptr[node + 1]):
-                other, further = adjacency.neighbours[entry], away + adjacency.lengths[entry]
-                if further < min(distance[other], radius):
-                    distance[other], tree.parent[other], tree.entry[other] = further, node, entry
+            n_read += graph.starts[node + 1] - graph.starts[node]
+            for end in range(graph.starts[node], graph.starts[node + 1]):
+                other, further = graph.neighbours[end], away + graph.lengths[end]
+                if further > min(distance[other], radius - 1):
+                    continue
+                if further < distance[other]:
+                    distance[other], above[other, 0], above[other, 1] = (
+                        further,
+                        node,
+                        graph.edges[end],
+                    )
                     last += np.uint64(1)
                     queue[last, 0], queue[last, 1], heads[further] = other, heads[further], last
-    return size, n_read
+                elif traffic.breaks_ties and graph.edges[end] < above[other, 1]:
+                    above[other, 0], above[other, 1] = node, graph.edges[end]
+    return size
 
 
 @kernel
-def route(
-    adjacency: Adjacency,
-    tree: Tree,
-    leader: Indices,
-    supply: Integers,
-    intake: Integers,
-    roots: Indices,
-    radii: Indices,
-    reach: int,
-) -> tuple[int, int]:
-    """In each root's tree, send supply[i] * intake[j] from each of its followers i to each j.
-
-    Return the amount sent, and the number of entries read.
-    """
-    below, sent, work = tree.below, 0, 0
-    for root in roots:
-        size, n_read = _grow(adjacency, tree, root, int(np.int64(radii[root])), reach)
-        all_supply = all_intake = 0
-        for node in tree.order[:size]:
-            tree.distance[node] = UNREACHED
-            below[node, 0], below[node, 1] = supply[node] * (leader[node] == root), intake[node]
-            all_supply += below[node, 0]
-            all_intake += below[node, 1]
+def load_trees(
+    graph: Incidence, traffic: Traffic, room: Scratch, roots: Integers, radii: Integers
+) -> int:
+    """Add these trees' loads to those in `room`, and return the amount that they send."""
+    below, sent = room.below, 0
+    for tree in range(len(roots)):
+        size = _grow(graph, traffic, room, roots[tree], radii[tree])
+        supply = intake = 0
+        for node in room.members[:size]:
+            room.distance[node] = UNREACHED
+            below[node, 0] = traffic.supply[node] * (traffic.leader[node] == roots[tree])
+            below[node, 1] = traffic.intake[node]
+            supply += below[node, 0]
+            intake += below[node, 1]
         for index in range(size - 1, 0, -1):
-            node = tree.order[index]
-            leaving = below[node, 0] * (all_intake - below[node, 1])
-            entering = (all_supply - below[node, 0]) * below[node, 1]
-            tree.loads[adjacency.edge[tree.entry[node]]] += leaving + entering
-            below[tree.parent[node], 0] += below[node, 0]
-            below[tree.parent[node], 1] += below[node, 1]
-        sent += all_supply * all_intake
-        work += n_read
-    return sent, work
-
-
-@kernel
-def move_loads(source: Integers, target: Integers) -> None:
-    for edge in range(len(source)):
-        target[edge] += source[edge]
-        source[edge] = 0
-
-
-@kernel
-def adjust_tolls(
-    adjacency: Adjacency,
-    tolls: Floats,
-    loads: Integers,
-    capacities: Floats,
-    share: float,
-    pace: float,
-) -> None:
-    """Raise the toll of each edge that carried more than a `share` of its capacity, or lower it."""
-    for edge in range(len(tolls)):
-        tolls[edge] = max(tolls[edge] + pace * (loads[edge] / capacities[edge] - share), 0.0)
-    for entry in range(len(adjacency.edge)):
-        adjacency.lengths[entry] = 1 + np.uint16(
-            min(tolls[adjacency.edge[entry]], 1.0) * FULL_LENGTH
-        )
+            node = room.members[index]
+            parent, edge = room.above[node, 0], room.above[node, 1]
+            own_supply, own_intake = below[node, 0], below[node, 1]
+            room.loads[edge] += (
+                own_supply * (intake - own_intake) + (supply - own_supply) * own_intake
+            )
+            below[parent, 0] += own_supply
+            below[parent, 1] += own_intake
+        sent += supply * intake
+    return sent

@@ -18,6 +18,8 @@ class NoPartitionError(InputError):
 class CertificateError(ValueError):
     """A certificate is damaged, is for another graph, or does not prove what it claims."""
 
+    record: int | None = None  # The number of the record that fails, counted from 1.
+
 
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C ended a call. `result` is what it would have returned, as far as it had come.

@@ -1,7 +1,7 @@
 """Bounding a large part by a flow, in memory that grows only with its edges.
 
-This is the triangle relaxation's dual, with no pair stored. `certificate/flows.py` routes the
-flow and says why it is a bound. This file plans the sweeps, from a few coarse trees to many.
+This is the triangle relaxation's dual, with no pair stored. `flow.py` routes the flow,
+and this file plans its sweeps, from a few coarse trees to many.
 """
 
 import math
@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modmax.certificate.flows import (
+from modmax.certificate.spool import Packed, Spool
+from modmax.exact.bounds.flow import (
     DROPPED_BITS,
     MAX_SWEEPS,
     MAX_WEIGHT,
@@ -19,16 +20,17 @@ from modmax.certificate.flows import (
     Layout,
     Sweep,
 )
-from modmax.certificate.records import pack
-from modmax.certificate.trees import FULL_LENGTH
+from modmax.exact.bounds.trees import FULL_LENGTH, TOLL_PER_LENGTH
 from modmax.exact.presolve.charges import Charges
 from modmax.exact.presolve.part import Part
 from modmax.model.objective import edges_once
-from modmax.runtime.arrays import EPSILON, Floats, Indices, Integers, identity, sum_by
+from modmax.runtime.arrays import EPSILON, Indices, Integers, identity, sum_by
 from modmax.runtime.workers import Workers
 
 FIRST_TREES, GROWTH = 512, 1.5
-PACE, PACE_DECAY = 0.25, 0.2
+# In a sweep, a load of twice an edge's weight raises its toll by this much over the slowness.
+# That begins at the second number, and grows by 1 with each of the finest sweeps.
+TOLL_RISE, FIRST_SLOWNESS = 5 * FULL_LENGTH * TOLL_PER_LENGTH // 4, 5
 # A few large trees would overload the edges at their roots, so their size grows with their
 # number. This is the size per tree, in nodes of mean degree.
 REACH_PER_TREE = 1.5
@@ -44,7 +46,6 @@ class Routed(NamedTuple):
     n_sweeps: int = 0
     divisor: int = 1
     forecast: float = -math.inf  # About how low further sweeps can take it.
-    nbytes: int = 0  # Of all the records kept.
 
 
 class RoutingState(NamedTuple):
@@ -54,11 +55,11 @@ class RoutingState(NamedTuple):
     best: Routed
     n_sweeps: int
     finest_bounds: list[float]
-    records: list[bytes]
+    records: list[Packed]
     sent: int
     weight: int
     loads: Integers
-    tolls: Floats
+    tolls: Integers
 
 
 def can_route(part: Part) -> bool:
@@ -69,8 +70,8 @@ def can_route(part: Part) -> bool:
 class Routing:
     """`best` improves as `advance` is called."""
 
-    def __init__(self, part: Part, labels: Indices, seed: int, certify: bool) -> None:
-        """`labels` is a good partition, whose cut edges start long."""
+    def __init__(self, part: Part, labels: Indices, seed: int, spool: Spool | None) -> None:
+        """`labels` is a good partition, whose cut edges start long. `spool` takes the proof."""
         objective = part.objective
         edges = edges_once(objective)
         first, second, self._weights = edges.select(edges.weights > 0)  # The rest count as cut.
@@ -81,16 +82,17 @@ class Routing:
         capacities = np.minimum(self._weights, 2**61 * self._unit) / max(self._unit, 1e-300)
         self._layout = Layout(
             np.column_stack([first, second]).astype(np.int64),
-            np.maximum(capacities, 1).astype(np.int64),
-            np.where(labels[first] == labels[second], INNER_LENGTH, CUT_LENGTH),
+            np.maximum(capacities / TOLL_RISE, 1).astype(np.int64),
+            np.where(labels[first] == labels[second], INNER_LENGTH, CUT_LENGTH) * TOLL_PER_LENGTH,
             np.ascontiguousarray(out),
             np.ascontiguousarray(into),
         )
         self.best = Routed()
         self.state: RoutingState | None = None  # Another thread may read it during a sweep.
-        self._part, self._flow = part, Flow(self._layout)
+        self._part, self._flow = part, Flow(self._layout, self._layout.first_tolls)
         self._random = np.random.default_rng(seed)
-        self._records: list[bytes] | None = [] if certify else None
+        self._spool = spool
+        self._records: list[Packed] = []
         self._n_sweeps = 0
         self._finest_bounds: list[float] = []
         self._batches: Iterator[int] = iter(())
@@ -98,14 +100,16 @@ class Routing:
     def resume(self, state: RoutingState) -> None:
         own = self._layout
         is_alike = [(a.shape, a.dtype) for a in state.layout] == [(a.shape, a.dtype) for a in own]
+        is_alike &= state.tolls.shape == self._weights.shape and state.tolls.dtype == np.int64
         if not (is_alike and (state.layout.edges == own.edges).all() and (state.tolls >= 0).all()):
             raise ValueError("a flow does not fit its part")
         self.state, self.best, self._layout = state, state.best, state.layout
-        self._flow = flow = Flow(state.layout)
+        self._flow = flow = Flow(state.layout, state.tolls)
         flow.sent, flow.weight, flow.loads[:] = state.sent, state.weight, state.loads
-        flow.set_tolls(state.tolls)
         self._n_sweeps, self._finest_bounds = state.n_sweeps, list(state.finest_bounds)
-        self._records = None if self._records is None else list(state.records)
+        if self._spool is not None:
+            self._records = [self._spool.keep(bytes(record)) for record in state.records]
+            self.state = state._replace(records=list(self._records))
         self._random = self._random.spawn(state.n_sweeps)[-1]  # Not the first sweeps' draws again.
 
     def advance(self, workers: Workers) -> int:
@@ -114,9 +118,10 @@ class Routing:
             self._batches, n_read = self._sweep(workers), 0
         return 100_000 + 5 * n_read + 5 * len(self._weights)
 
-    def records(self, routed: Routed) -> list[bytes]:
-        values = {"sweeps": routed.n_sweeps, "divisor": routed.divisor}
-        return [pack(values, self._layout._asdict()), *(self._records or [])[: routed.n_sweeps]]
+    def records(self, number: int, routed: Routed) -> list[Packed]:
+        """Return the proof of a bound, for the part of this number."""
+        first = self._layout.record(number, routed.n_sweeps, routed.divisor)
+        return [first, *self._records[: routed.n_sweeps]]
 
     def _sweep(self, workers: Workers) -> Iterator[int]:
         if self._n_sweeps == MAX_SWEEPS:
@@ -127,26 +132,28 @@ class Routing:
         reach = len(self._flow.adjacency.edge) * (REACH_PER_TREE * n_trees / count)
         # Finer and later sweeps are better, so they count for more.
         weight = min(math.ceil(4096 * (n_trees / count) ** 1.5) + 400 * len(bounds), MAX_WEIGHT)
-        pace = PACE / (1 + PACE_DECAY * len(bounds))
-        sweep = Sweep(weight, pace, math.ceil(reach), *self._plan(n_trees))
+        slowness = FIRST_SLOWNESS + len(bounds)
+        sweep = Sweep(
+            weight, slowness, TOLL_RISE // slowness, math.ceil(reach), *self._plan(n_trees)
+        )
         yield from self._flow.add(sweep, workers)
 
         self._n_sweeps += 1
-        if self._records is not None:
-            self._records.append(sweep.record())
+        if self._spool is not None:
+            self._records.append(self._spool.keep(sweep.record()))
         divisors = [math.ceil(self._flow.weight * scaling) for scaling in SCALINGS]
         best = min(self.best, *(Routed(self._bound(d), self._n_sweeps, d) for d in divisors))
         if n_trees == count:
             bounds.append(best.bound)
         # It may yet gain twice what it gained in the later half of the finest sweeps.
         forecast = 3 * bounds[-1] - 2 * bounds[len(bounds) // 2 - 1] if bounds[3:] else -math.inf
-        self.best = best._replace(forecast=forecast, nbytes=sum(map(len, self._records or ())))
+        self.best = best._replace(forecast=forecast)
         self.state = RoutingState(
             layout=self._layout,
             best=self.best,
             n_sweeps=self._n_sweeps,
             finest_bounds=list(bounds),
-            records=list(self._records or ()),
+            records=list(self._records),
             sent=self._flow.sent,
             weight=self._flow.weight,
             loads=self._flow.loads.copy(),
@@ -178,7 +185,7 @@ class Routing:
         detours = sum_by(leader, trees_due * distance, count) / np.maximum(due, 1e-300)
         radii = np.maximum(FULL_LENGTH - detours, 1).astype(np.uint32)
         roots = self._random.permutation(np.repeat(identity(count), repeats))
-        return leader.astype(np.uint32), roots, radii
+        return leader.astype(np.uint32), roots, radii[roots]
 
     def _bound(self, divisor: int) -> float:
         part, unit = self._part, self._unit / divisor

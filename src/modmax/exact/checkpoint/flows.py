@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from modmax.certificate.flows import Layout
+from modmax.exact.bounds.flow import Layout
 from modmax.exact.bounds.routing import Routed, RoutingState
 from modmax.exact.checkpoint.file import Record, as_array
 
@@ -15,7 +15,7 @@ def flow_record(state: RoutingState) -> Record:
     arrays = {
         "loads": state.loads,
         "tolls": state.tolls,
-        "records": as_array(b"".join(state.records)),
+        "records": as_array(b"".join(map(bytes, state.records))),
     }
     return Record(values, arrays | state.layout._asdict())
 

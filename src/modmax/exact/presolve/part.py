@@ -82,6 +82,10 @@ class Part(NamedTuple):
         """Turn one of the part's values into the unit of the whole problem."""
         return math.ldexp(value, -self.exponent // 2)
 
+    def in_scale(self, share: Fraction) -> Fraction:
+        """Turn a share of the part's total into one of the whole problem's total."""
+        return share / Fraction(2) ** self.exponent
+
     def on_grid(self, step: Fraction) -> "Part":
         """Use that all values differ by multiples of this share of the whole problem's total."""
         if self.exponent:

@@ -9,6 +9,7 @@ from modmax.exact.presolve.part import Part
 from modmax.exact.search.decisions import Decisions
 from modmax.exact.search.incumbents import polished
 from modmax.exact.search.proof import ProofState, Step
+from modmax.exact.search.steps import Solved
 from modmax.exact.settings import Settings
 from modmax.heuristics.memetic import Candidate
 from modmax.heuristics.run import Run
@@ -118,14 +119,14 @@ class BranchTask(ABC):
             self.whole = subproblem
         branch = branch.after_round(subproblem, bound.value, self._part.unit)
         if branch.bound < self.cutoff:
-            return self._close(branch)
+            return self._close(branch, Solved(relaxation, bound))
         if self._settings.stop.due():
             return [branch]
         tier = self._next_tier(branch, relaxation)
         if tier != branch.tier or branch.rounds % ROUNDS_PER_ROUNDING == 0:
             self._round_off(subproblem)
             if branch.bound < self.cutoff:
-                return self._close(branch)
+                return self._close(branch, Solved(relaxation, bound))
         if tier != branch.tier:
             branch = branch._replace(tier=branch.tier if tier is None else tier, history=())
         extended = relaxation.separate(
@@ -161,21 +162,23 @@ class BranchTask(ABC):
         if must_split:
             telling = self.telling_pairs(subproblem)
             decisions = decisions.with_split(subproblem, relaxation.gains, telling)
-            return self._decide(branch._replace(is_root=False), subproblem, decisions)
+            return self._decide(
+                branch._replace(is_root=False), Solved(relaxation, bound), decisions
+            )
         # One more round on the whole problem leaves a better warm start, and fixes more.
         if branch.rounds > 1 and decisions.are_worthwhile(subproblem):
-            return self._decide(branch, subproblem, decisions)
+            return self._decide(branch, Solved(relaxation, bound), decisions)
         return [branch]
 
-    def _close(self, branch: Branch) -> list[Branch]:
+    def _close(self, branch: Branch, solved: Solved) -> list[Branch]:
         if branch.proof is not None:
-            self.steps.append(branch.proof.closed(self._part, self.cutoff - branch.bound))
+            self.steps.append(branch.proof.closed(self._part, self.cutoff - branch.bound, solved))
         return []
 
-    def _decide(self, branch: Branch, bounded: Subproblem, decisions: Decisions) -> list[Branch]:
-        """Apply decisions that rest on the duals of `bounded`."""
+    def _decide(self, branch: Branch, solved: Solved, decisions: Decisions) -> list[Branch]:
+        """Apply decisions that rest on the duals of `solved`."""
         if branch.proof is not None:
-            self.steps.append(branch.proof.decided(self._part, bounded, *decisions))
+            self.steps.append(branch.proof.decided(solved, decisions, self.cutoff))
         children = []
         for side, subproblem in enumerate(decisions.apply(branch.subproblem)):
             if subproblem is not None:

@@ -133,9 +133,7 @@ class Decomposition:
     def records(self) -> Iterator[Packed]:
         """Yield a certificate's records after the first."""
         for stage in self.reduction.passes:
-            yield pack({}, stage._asdict())
-        yield pack({}, {"parts": self.reduction.part_of})
+            yield pack({"record": "reduction"}, stage._asdict())
+        yield pack({"record": "parts"}, {"parts": self.reduction.part_of})
         for piece, search in self.trees():
-            values = {"part": piece.number, "exponent": piece.part.exponent}
-            yield pack(values | {"threshold": search.threshold / piece.part.objective.total}, {})
-            yield from search.records()
+            yield from search.records(piece.number)

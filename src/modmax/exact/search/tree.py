@@ -3,8 +3,10 @@
 import heapq
 import math
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import count
 
+from modmax.certificate.records import pack
 from modmax.certificate.spool import Packed, Spool
 from modmax.exact.bounds.routing import Routed, Routing, RoutingState, can_route
 from modmax.exact.bounds.subproblem import Subproblem
@@ -87,15 +89,18 @@ class Search(Standing):
     def resume_flow(self, state: RoutingState) -> None:
         self._routing, self._routed = self._new_routing(), state.best
         self._routing.resume(state)
-        self._memory.held += state.best.nbytes
 
     def _new_routing(self) -> Routing:
-        return Routing(self.part, self.best.labels, self._settings.seed, self._settings.certify)
+        spool = self.proof.spool if self._settings.certify else None
+        return Routing(self.part, self.best.labels, self._settings.seed, spool)
 
-    def records(self) -> Iterator[Packed]:
-        """Yield the proof of `threshold`."""
+    def records(self, number: int) -> Iterator[Packed]:
+        """Yield the proof of `threshold`, for the part of this number."""
         if self._routing is not None and self._routed.bound < self._tree_bound:
-            return iter(self._routing.records(self._routed))
+            yield from self._routing.records(number, self._routed)
+            return
+        threshold = self.part.in_scale(Fraction(self.threshold / self.part.objective.total))
+        yield pack({"record": "search", "part": number, "threshold": str(threshold)}, {})
         branches = sorted(self.open_branches(), key=lambda branch: branch.bound)
         # Branches share the duals that bounded their parent. The highest bound there covers all.
         proofs = {
@@ -104,7 +109,7 @@ class Search(Standing):
             if branch.proof
         }
         needed = self.threshold - self.part.guard
-        return self.proof.records(
+        yield from self.proof.records(
             proof.closed(self.part, needed - bound) for proof, bound in proofs.values()
         )
 
@@ -165,7 +170,6 @@ class Search(Standing):
         if isinstance(task, FlowTask):
             self._is_routing = False
             self._bounding_work += task.work
-            self._memory.held += task.routing.best.nbytes - self._routed.nbytes
             self._routed = task.routing.best
         elif isinstance(task, HeuristicTask):
             self._is_breeding = False
