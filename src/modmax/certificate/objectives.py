@@ -128,14 +128,14 @@ def _in_whole_units(numbers: Floats) -> tuple[Whole, Fraction]:
     """Return whole numbers, and the unit that they count."""
     if (numbers == 1).all():
         return np.ones(len(numbers), np.int64), Fraction(1)
-    distinct = np.unique(numbers)
+    distinct, places = np.unique(numbers, return_inverse=True)
     ratios = [Decimal(repr(number)).as_integer_ratio() for number in distinct.tolist()]
     denominator = math.lcm(*{q for _, q in ratios})
     whole = [p * (denominator // q) for p, q in ratios]
     common = math.gcd(*whole) or 1
     whole, unit = [each // common for each in whole], Fraction(common, denominator)
     is_small = max(map(abs, whole), default=0) * len(numbers) < 2**30
-    return np.array(whole, np.int64 if is_small else object)[distinct.searchsorted(numbers)], unit
+    return np.array(whole, np.int64 if is_small else object)[places], unit
 
 
 def _edges(problem: Problem) -> WholeEdges:

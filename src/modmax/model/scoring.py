@@ -39,4 +39,4 @@ def _needs_whole_numbers(problem: Problem, objective: Objective) -> bool:
     ):
         return False
     given = weights if problem.sizes is None else np.append(weights, problem.sizes)
-    return all(len(np.unique(some)) <= MOST_EXACT_WEIGHTS for some in (given[:1000], given))
+    return all(len(set(some.tolist())) <= MOST_EXACT_WEIGHTS for some in (given[:1000], given))

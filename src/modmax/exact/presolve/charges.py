@@ -47,7 +47,7 @@ class Charges(NamedTuple):
 
     def when_together(self) -> float:
         """Return the charge for one community of all, which is the highest."""
-        return self.summed(np.zeros(len(self.strength), np.uint32), 1).when_apart()
+        return self.when_apart() + self.within(np.zeros(len(self.strength), np.uint32))
 
     def within(self, groups: Indices) -> float:
         """Return the charge for the pairs within groups, and not for any cluster with itself.
