@@ -97,7 +97,7 @@ def maximise(
 
     if instance.is_relaxed and not is_resumed and not is_content():
         first = _improved(instance, first, settings)
-    if not is_content():
+    if not is_content() and parts.n_parts:
         searches = parts.searches(settings, warm or WarmStarts())
         run = run_searches if settings.executor is None else run_on_executor
         with closing(run(searches, settings)) as advancing:

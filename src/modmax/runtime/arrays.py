@@ -35,7 +35,7 @@ def bytes_in(*arrays: Any) -> int:
 def sum_by(labels: NDArray[np.integer], amounts: Floats, count: int = 0) -> Floats:
     """Add up the amounts, or each column of them, by label."""
     if amounts.ndim == 2:
-        return np.column_stack([sum_by(labels, column, count) for column in amounts.T])
+        return np.array([sum_by(labels, column, count) for column in amounts.T]).T.copy()
     return np.bincount(labels, amounts, count).astype(np.float64, copy=False)
 
 

@@ -1,5 +1,7 @@
 """A random generator for kernels (SplitMix64). NumPy's own takes seconds to compile."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,7 +13,12 @@ RandomState = NDArray[np.uint64]
 
 def random_state(*seeds: int) -> RandomState:
     """Return a generator's state that depends on all the given non-negative numbers."""
-    return np.random.SeedSequence(seeds).generate_state(1, np.uint64).astype(np.uint64)
+    return np.array([_mixed(seeds)], np.uint64)
+
+
+@lru_cache(256)  # A small run asks for the same few again and again.
+def _mixed(seeds: tuple[int, ...]) -> int:
+    return int(np.random.SeedSequence(seeds).generate_state(1, np.uint64)[0])
 
 
 def branched(state: RandomState, count: int) -> list[RandomState]:

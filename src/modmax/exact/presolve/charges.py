@@ -24,6 +24,10 @@ class Charges(NamedTuple):
         factor = objective.resolution / objective.total
         return Charges(objective.strength, factor, objective.terms, objective.resolution)
 
+    @property
+    def are_none(self) -> bool:
+        return self.resolution == 0 or (self.terms is None and not np.count_nonzero(self.strength))
+
     def summed(self, groups: Indices, count: int) -> "Charges":
         """Make one cluster of each group."""
         terms = None if self.terms is None else self.terms.summed(groups, count)

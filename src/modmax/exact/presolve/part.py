@@ -13,7 +13,7 @@ from modmax.exact.presolve.charges import Charges
 from modmax.exact.presolve.instance import Instance
 from modmax.exact.presolve.precision import Precision
 from modmax.exact.presolve.reduction import Reduction
-from modmax.exact.presolve.scores import ExactParts
+from modmax.exact.presolve.scores import LEAST_SAMPLED_ENTRIES, ExactParts
 from modmax.heuristics.memetic import Candidate
 from modmax.model.constraints import Constraints
 from modmax.model.objective import Objective, edge_sources, value_of
@@ -21,6 +21,7 @@ from modmax.model.restriction import restrict
 from modmax.runtime.arrays import Floats, Indices, sum_by
 
 MOST_SPARSE_DENSITY = 0.1
+HOPELESS_STEP = 1e-30
 ANY_STEP = Fraction(2**2000)  # For a part in which no pair gains or loses.
 CHECKER_BITS = 58, 53  # Of the total, without and with limits.
 
@@ -190,10 +191,19 @@ def pieces(instance: Instance, reduction: Reduction) -> Iterator[Piece]:
             all_weight,
             *constraints_of(number, members),
         ).on_grid(instance.step)
-        if part.precision.slack and instance.exact.may_have_grid:  # Its own grid may be coarser.
+        if part.precision.slack and _may_have_own_grid(instance, part):
             exact = exact_parts.of(members)
             part = part.on_grid(exact.step(instance.resolution) / exact.scale or ANY_STEP)
         yield Piece(number, members, part, exact_parts)
+
+
+def _may_have_own_grid(instance: Instance, part: Part) -> bool:
+    """Say whether it can pay to look for a step that is coarser than the whole problem's."""
+    if instance.resolution == 0 or not instance.exact.problem.definition.is_modularity:
+        return instance.exact.may_have_grid
+    # Modularity's null model brings the digits of the whole graph's total into every part.
+    is_small = len(part.objective.indices) < LEAST_SAMPLED_ENTRIES
+    return is_small and float(instance.step) > HOPELESS_STEP
 
 
 def _negative_within(instance: Instance, reduction: Reduction) -> Floats:

@@ -66,8 +66,8 @@ def reduce(
     margin = _margin(objective)
     # With no null model ties abound, and on a coarse grid they can be told from near misses.
     half_step = float(instance.step) * objective.total / 2
-    breaks_ties = loss is None and half_step > 4 * margin * volumes.sum()
-    breaks_ties = bool(breaks_ties and Charges.of(objective).when_together() == 0)
+    breaks_ties = loss is None and Charges.of(objective).are_none
+    breaks_ties = bool(breaks_ties and half_step > 4 * margin * volumes.sum())
     node_of, loss = identity(objective.n_nodes), loss or 0.0
     passes_left = MAX_PASSES if merge and loss == 0 else 0
     passes: list[Pass] = []
@@ -83,7 +83,7 @@ def reduce(
         inner = objective.weights * (part_of[sources] == part_of[targets])
         around = _surroundings(objective, volumes, sources, inner, part_of, margin)
         merged = _inseparable_edges(Links(objective.indptr, targets, inner), gains, around, margin)
-        follows = np.zeros_like(merged)
+        follows = np.zeros(len(merged), np.bool_)
         if breaks_ties:  # A node may follow one neighbour that outweighs all its others.
             ties = np.flatnonzero(
                 (gains > half_step) & (2 * gains > around.degree[sources] - half_step)
@@ -92,8 +92,8 @@ def reduce(
         groups, n_groups = components(count, sources, targets, merged | follows)
         if n_groups == count:
             break
-        merges = np.column_stack([targets[merged], sources[merged]])
-        passes.append(Pass(part_of, merges, np.column_stack([sources[follows], targets[follows]])))
+        merges = np.array([targets[merged], sources[merged]]).T
+        passes.append(Pass(part_of, merges, np.array([sources[follows], targets[follows]]).T))
         objective, node_of = aggregate(objective, groups, n_groups), groups[node_of]
         volumes = sum_by(groups, volumes)
         passes_left = passes_left - 1 if n_groups < 0.99 * count else 0
@@ -145,8 +145,7 @@ def _surroundings(
     out, into = charges.factor * objective.strength[:, 0], objective.strength[:, 1].copy()
     part_out, part_into = sum_by(part_of, out)[part_of], sum_by(part_of, into)[part_of]
     further = charges.further_within(part_of)
-    negative = np.flatnonzero(inner < 0)
-    costs = (further - sum_by(sources[negative], inner[negative], count)) / 2 + 2 * margin * volumes
+    costs = (further - sum_by(sources, np.minimum(inner, 0.0), count)) / 2 + 2 * margin * volumes
     return _Surroundings(
         degree=degree,
         size=sum_by(sources, np.abs(objective.weights), count) + 2 * np.abs(objective.loops),

@@ -10,29 +10,32 @@ import numpy as np
 from modmax.certificate.objectives import ExactObjective, NullModel, WholeEdges, common_step
 from modmax.model.problem import Problem
 from modmax.model.rounding import as_decimal
-from modmax.runtime.arrays import EPSILON, Indices, Integers
+from modmax.runtime.arrays import Indices, Integers
 
 LEAST_SAMPLED_ENTRIES = 20_000
+LEAST_UNIT = 1e-11  # Of a large graph's weights, as a share of their sum.
 
 
 class ExactProblem:
     """A problem in whole numbers. They are made on first use, which an unproven run may not."""
 
     def __init__(self, problem: Problem) -> None:
-        self._problem = problem
+        self.problem = problem
 
     @cached_property
     def objective(self) -> ExactObjective:
-        return ExactObjective.of(self._problem)
+        return ExactObjective.of(self.problem)
 
     @cached_property
     def may_have_grid(self) -> bool:
         """Measured weights show in a few that they have none, and take long to make whole."""
-        weights = self._problem.graph._adjacency.values
+        weights = self.problem.graph._adjacency.values
         if len(weights) < LEAST_SAMPLED_ENTRIES:
             return True
         sample = np.abs(weights[:: len(weights) // 20])
-        return bool(common_step(map(as_decimal, sample)) > 1000 * EPSILON * np.median(sample))
+        return bool(
+            common_step(map(as_decimal, sample)) > LEAST_UNIT * len(weights) * np.median(sample)
+        )
 
     def step(self, resolution: Fraction) -> Fraction:
         """Return a step by whose multiples all values differ, as a share of the total, or 0.
