@@ -27,7 +27,7 @@ from modmax.runtime.prefetch import prefetch
 from modmax.runtime.randomness import scramble
 
 # Rows with a multiplier of 0 are dropped, so new ones start just above it.
-NEW_MULTIPLIER = 1e-30
+NEW_MULTIPLIER = 1e-200
 LOOK_AHEAD = 32
 CYCLE, HEAVY = 255, 128  # In place of a number of hubs: a cycle, and HEAVY + t for a heavy star.
 

@@ -101,8 +101,7 @@ class BranchTask(ABC):
         if relaxation.is_empty():
             self.steps += [] if branch.proof is None else [branch.proof.emptied()]
         elif self.prepare(relaxation):
-            gap = branch.bound - self.cutoff + self._part.reach
-            relaxation.improve(branch.tier, self._settings.stop, gap)
+            relaxation.improve(branch.tier, self._settings.stop, self._gap_to_close(branch))
             branches = self._follow_up(branch, relaxation)
         else:
             self.offer(subproblem.cluster_of)
@@ -111,6 +110,12 @@ class BranchTask(ABC):
                 self.steps.append(ProofState(here, here).closed(self._part))
         self.work += relaxation.work
         return branches
+
+    def _gap_to_close(self, branch: Branch) -> float:
+        """Duals move by about this much in a round, so it grows if they are far from their best."""
+        best = self.cutoff - self._part.reach
+        latest = branch.history[-1] * self._part.unit if branch.history else branch.bound
+        return max(branch.bound - best, (latest - best) / 10)
 
     def _follow_up(self, branch: Branch, relaxation: Relaxation) -> list[Branch]:
         """Close the branch with its new bound, or prepare its next round, or split it."""
