@@ -38,7 +38,8 @@ def check_result(result, oracle, resolution=None):
 def check_certificate(result, oracle):
     verified = modmax.verify(result.problem, result.certificate)
     assert (verified.optimal, verified.tolerance) == (result.status == "optimal", result.tolerance)
-    assert oracle.maximum() <= lowest_reading(verified.upper_bound) <= result.upper_bound
+    assert oracle.maximum() <= verified.exact_bound <= lowest_reading(verified.upper_bound)
+    assert verified.upper_bound <= result.upper_bound
 
 
 def check_solve(problem, oracle, rng):
@@ -112,4 +113,4 @@ def test_near_ties_and_extreme_weights(seeds, use_strategy):
         except (AssertionError, ValueError) as error:
             error.add_note(f"seed {seed}")
             raise
-    print(*sorted(endings.items()), sep="\n")
+    print(*sorted(endings.items()), sep="\n")  # Shown with -s.

@@ -214,10 +214,9 @@ class Relaxation:
         rows_on_one_pair = len(multipliers)
         if EPSILON * rows_on_one_pair * sizes > 0.1 * part.reach:  # Then it pays to count them.
             rows_on_one_pair = int(np.bincount(terms.pairs).max(initial=0))
-        # The checker rounds each edge, pair and term to a whole number of grains.
-        n_grains = 2 * len(part.objective.indices) + 4 * len(self.gains) + len(terms.pairs)
-        ours = EPSILON * (n_additions + rows_on_one_pair) * sizes
-        return float(ours + n_grains * part.precision.grain)
+        # A certificate keeps 60 bits of the largest multiplier.
+        written = len(terms.pairs) * self.subproblem.rows.multipliers.max(initial=0) / 2**60
+        return float(EPSILON * (n_additions + rows_on_one_pair) * sizes + written)
 
     def separate(self, tier: Tier, room: int, random: RandomState, workers: Workers) -> Subproblem:
         """Return the subproblem with rows added that y violates, of about `room` terms at most."""

@@ -23,7 +23,6 @@ from modmax.runtime.arrays import Floats, Indices, sum_by
 MOST_SPARSE_DENSITY = 0.1
 HOPELESS_STEP = 1e-30
 ANY_STEP = Fraction(2**2000)  # For a part in which no pair gains or loses.
-CHECKER_BITS = 58, 53  # Of the total, without and with limits.
 
 
 class Part(NamedTuple):
@@ -68,9 +67,8 @@ class Part(NamedTuple):
 
     @property
     def first_bound(self) -> float:
-        """`edge_bound`, with an allowance for our rounding and the checker's."""
-        rounding, grain = self.precision.rounding, self.precision.grain
-        return self.edge_bound + rounding + 4 * grain * len(self.objective.indices)
+        """`edge_bound`, with an allowance for rounding."""
+        return self.edge_bound + self.precision.rounding
 
     def allows(self, labels: Indices) -> bool:
         return not (self.constraints and self.constraints.broken_by(labels))
@@ -92,8 +90,7 @@ class Part(NamedTuple):
         if self.exponent:
             step *= Fraction(2) ** self.exponent
         step /= math.ceil(step) or 1  # A step above the total would be of no more use.
-        width, n_edges = float(step) * self.objective.total, len(self.objective.indices) // 2
-        precision = self.precision.on_grid(width, self.magnitude, n_edges)
+        precision = self.precision.on_grid(float(step) * self.objective.total)
         return self if precision.slack else self._replace(precision=precision, step=step)
 
     @staticmethod
@@ -124,7 +121,6 @@ class Part(NamedTuple):
         unit = float(np.abs(objective.weights).sum()) / max(2 * n_edges, 1)
         if constraints:  # They can make a part of nodes that have no edge.
             unit = max(unit, (magnitude - growth * weight + 1e-3 * total) / count**2)
-        grain = total / 2 ** CHECKER_BITS[limits is not None]
         is_sparse = 2 * n_edges < MOST_SPARSE_DENSITY * count**2
         return Part(
             objective=objective,
@@ -133,7 +129,7 @@ class Part(NamedTuple):
             unit=max(unit, 1e-20 * total),
             magnitude=magnitude,
             n_additions=n_additions,
-            precision=Precision.off_grid(growth * share, magnitude, n_additions, n_edges, grain),
+            precision=Precision.off_grid(growth * share, magnitude, n_additions),
             edge_bound=growth * float(np.maximum(gains, 0.0).sum()) / 2,
             least_gain=-2 * total,
             is_sparse_multicut=is_sparse and charged == 0 and limits is None,

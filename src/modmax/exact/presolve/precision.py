@@ -16,34 +16,29 @@ STEP_TO_CLOSE, STEP_TO_GUARD = 0.97, 0.02
 TOLERANCE_TO_CLOSE, TOLERANCE_TO_GUARD = 0.5, 0.3
 # A bound is off by about this many roundings of the magnitude more than a value is.
 ROUNDINGS_IN_A_BOUND = 200
-TYPICAL_TERMS_PER_EDGE = 100
 
 
 class Precision(NamedTuple):
     rounding: float  # At least the error in the value of a partition that may be the best.
-    grain: float  # The least amount in the checker's fixed point.
+    finest: float  # The least difference in values that a bound can be relied on to show.
     reach: float  # A subproblem is closed when its bound is below the best value plus this.
     guard: float  # What a certificate may lose by rounding the duals.
     slack: float  # What a closed subproblem may still hold above the best value.
     tolerance: float  # A bound this close to the best value is a proof, if time runs out.
 
     @staticmethod
-    def off_grid(
-        share: float, magnitude: float, n_additions: int, n_edges: int, grain: float
-    ) -> "Precision":
+    def off_grid(share: float, magnitude: float, n_additions: int) -> "Precision":
         """`share` is what the part counts for in the total."""
         rounding, tolerance = EPSILON * n_additions * magnitude, MOST_TOLERANCE * share
-        noise = rounding + EPSILON * ROUNDINGS_IN_A_BOUND * magnitude
-        reach = max(TOLERANCE_TO_CLOSE * tolerance, 4 * noise + 16 * grain * n_edges)
+        finest = 4 * (rounding + EPSILON * ROUNDINGS_IN_A_BOUND * magnitude)
+        reach = max(TOLERANCE_TO_CLOSE * tolerance, finest)
         guard = max(TOLERANCE_TO_GUARD * tolerance, STEP_TO_GUARD * reach)
         slack = reach + guard + 2 * rounding
-        return Precision(rounding, grain, reach, guard, slack, 0.9 * tolerance)
+        return Precision(rounding, finest, reach, guard, slack, 0.9 * tolerance)
 
-    def on_grid(self, step: float, magnitude: float, n_edges: int) -> "Precision":
-        """Leave no slack if all values are multiples of a step that a bound can tell apart."""
-        noise = self.rounding + EPSILON * ROUNDINGS_IN_A_BOUND * magnitude
-        finest = 4 * (noise + self.grain * TYPICAL_TERMS_PER_EDGE * n_edges)
-        if step < min(finest, 2 * self.reach):
+    def on_grid(self, step: float) -> "Precision":
+        """Leave no slack if all values are multiples of a step that a bound can show."""
+        if step < self.finest:
             return self
         reach = STEP_TO_CLOSE * step - self.rounding
         return self._replace(reach=reach, guard=STEP_TO_GUARD * step, slack=0.0)
