@@ -130,7 +130,8 @@ def coarsen(labels: Indices, groups: Indices, count: int) -> Indices:
 def compact(labels: Indices | Integers) -> Indices:
     """Renumber labels of any size from 0."""
     if labels.dtype == np.uint32 and labels.max(initial=0) < 8 * len(labels):  # These need no sort.
-        return ((np.bincount(labels) > 0).cumsum(dtype=np.uint32) - 1)[labels]
+        numbers: Indices = (np.bincount(labels) > 0).cumsum(dtype=np.uint32) - 1
+        return numbers[labels]
     return np.unique(labels, return_inverse=True)[1].astype(np.uint32)
 
 
