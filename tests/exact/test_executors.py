@@ -152,6 +152,19 @@ def test_a_proof_on_dask_survives_the_loss_of_a_worker(tmp_path, use_strategy, c
         assert n_tasks_run(client) > before
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_a_proof_on_dask_survives_the_loss_of_the_scheduler(tmp_path, use_strategy, caplog):
+    from distributed import Client
+
+    use_strategy(STRATEGIES["branching"])
+    with dask_cluster(tmp_path) as (address, processes), Client(address, timeout=5) as client:
+        processes[0].kill()
+        wait_until(lambda: client.status != "running")  # It takes tasks while it tries again.
+        check_proof(modmax.solve(GRAPH, executor=client, certificate=True))
+    assert "scheduler was lost" in caplog.text
+    assert "calling callback" not in caplog.text
+
+
 def test_what_is_no_executor_is_refused():
     with pytest.raises(modmax.InputError, match="not a concurrent"):
         modmax.solve(GRAPH, executor="tcp://127.0.0.1:8786")

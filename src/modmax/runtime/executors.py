@@ -27,6 +27,11 @@ def as_executor(executor: Any) -> Any:
     return executor.get_executor(pure=False) if hasattr(executor, "get_executor") else executor
 
 
+def is_closed(executor: Any) -> bool:
+    """A Dask client that has lost its scheduler never ends the tasks that it took meanwhile."""
+    return getattr(getattr(executor, "_client", None), "status", None) == "closed"
+
+
 def cause_of(error: BaseException) -> str:
     return str(error).partition("\n")[0] or type(error).__name__
 

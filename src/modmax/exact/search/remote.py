@@ -10,7 +10,7 @@ import pickle
 import time
 import warnings
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from modmax.exact.search.schedule import FIRST_WINDOW, SearchTask, Source, TaskS
 from modmax.exact.search.tasks import SubtreeTask
 from modmax.exact.settings import Settings
 from modmax.runtime.blas import one_blas_thread
-from modmax.runtime.executors import SECONDS_BETWEEN_LOOKS, as_executor, cause_of
+from modmax.runtime.executors import SECONDS_BETWEEN_LOOKS, as_executor, cause_of, is_closed
 from modmax.runtime.source import source_digest
 from modmax.runtime.workers import ALONE, Workers
 
@@ -54,8 +54,7 @@ def run_on_executor(
             stop.cancel()
             raise
         finally:
-            for future in tasks.remote:
-                future.cancel()
+            tasks.cancel(tasks.remote)
 
 
 def explore(source: str, packed: bytes) -> tuple[bytes, float]:
@@ -131,7 +130,7 @@ class _Tasks:
         for future, sent in list(self.remote.items()):
             if sent.search.is_done:
                 del self.remote[future]
-                future.cancel()
+                self.cancel([future])
             elif future.done():
                 del self.remote[future]
                 if error := CancelledError() if future.cancelled() else future.exception():
@@ -141,6 +140,13 @@ class _Tasks:
                     yield sent.search, self._received(sent, *future.result())
         if failure and self._failures >= MOST_FAILURES and not self._stop.due():
             self._give_up(failure)
+        elif self.remote and is_closed(self._executor):
+            self._give_up(ConnectionError("the connection is closed"))
+
+    def cancel(self, futures: Iterable[Future[Any]]) -> None:
+        if not is_closed(self._executor):  # It would log a traceback for each.
+            for future in futures:
+                future.cancel()
 
     def _received(self, sent: _Sent, packed: bytes, seconds: float) -> SubtreeTask:
         self._failures = 0
@@ -156,8 +162,7 @@ class _Tasks:
             cause_of(error),
         )
         left = [*self._unsent, *((sent.search, sent.task) for sent in self.remote.values())]
-        for future in self.remote:
-            future.cancel()
+        self.cancel(self.remote)
         self._executor, self._unsent, self.remote = None, [], {}
         for search, task in left:
             self.add(search, task)
