@@ -243,7 +243,7 @@ def optima(
         qualities=qualities,
         count=count,
         count_is_exact=choices.is_whole and is_counted,
-        status=_status(choices, count > limit, stop),
+        status=_status(choices, count > limit and best.status == "optimal", stop),
         seconds=stop.elapsed,
     )
 
