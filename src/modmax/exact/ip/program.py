@@ -101,7 +101,8 @@ class ProgramSearch(Standing):
         program = program._replace(gains=gains, constant=math.fsum(gains))
         # HiGHS cannot tell values apart as finely as the default engine does.
         width = max(part.reach, part.precision.tolerance / 2) / total
-        allowance = 0.2 * width + 8 * EPSILON * float(np.abs(gains).sum())
+        # It may stop 0.4 of this short, and the rest is for its other tolerances.
+        allowance = 0.5 * width + 8 * EPSILON * float(np.abs(gains).sum())
 
         def listen(bound: float, together: Flags | None) -> bool:
             if together is not None:
