@@ -12,6 +12,7 @@ from modmax.model.constraints import Constraints, named_groups
 from modmax.model.definitions import OBJECTIVES, Definition
 from modmax.model.graph import Graph
 from modmax.model.options import ProblemOptions, problem_and_reading, spelled
+from modmax.model.wording import number_text
 from modmax.runtime.arrays import Flags, Floats, Indices, Integers
 from modmax.runtime.errors import InputError
 
@@ -94,11 +95,11 @@ class Problem:
         """Name what is maximised, as in "no partition has a higher ..."."""
         words = self.definition.title
         if self.has_resolution and with_resolution:
-            words += f" at resolution {self.resolution:.12g}"
+            words += f" at resolution {number_text(self.resolution)}"
         details = ["node sizes"] * (self.sizes is not None)
         if self.graph.layers:
             which = "consecutive" if self.ordered else "all"
-            details.append(f"a coupling of {self.coupling:.12g} between {which} layers")
+            details.append(f"a coupling of {number_text(self.coupling)} between {which} layers")
         *others, last = [*details, *self.constraints.describe()] or [""]
         listed = f"{', '.join(others)} and {last}" if others else last
         return f"{words}, with {listed}" if listed else words

@@ -38,6 +38,11 @@ def quality_text(value: float, decimals: int = 7) -> str:
     return f"{value:.{decimals}g}" if 1e-14 < abs(value) < 1e-6 else f"{value:z.{decimals}f}"
 
 
+def number_text(number: float) -> str:
+    """Write a problem's number in full, since a proof is about exactly that one."""
+    return f"{number:.12g}" if float(f"{number:.12g}") == number else repr(float(number))
+
+
 def bound_text(bound: float, decimals: int = 7) -> str:
     """Write an upper bound like a quality, but rounded up, so that it is still a bound."""
     if abs(bound) >= 10 or 1e-14 < abs(bound) < 1e-6:
