@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 
@@ -11,6 +12,7 @@ from near_ties import ExactOracle, hard_problem
 from solver_stages import STRATEGIES
 
 import modmax
+from modmax.exact.memory import Memory
 from modmax.exact.strategy import Strategy
 
 IN_TURN = [*[Strategy()] * 7, *STRATEGIES.values()]
@@ -114,3 +116,16 @@ def test_near_ties_and_extreme_weights(seeds, use_strategy):
             error.add_note(f"seed {seed}")
             raise
     print(*sorted(endings.items()), sep="\n")  # Shown with -s.
+
+
+def test_bounds_that_leave_out_attraction_or_constraints(seeds, monkeypatch):
+    for name in ("has_room_for_attraction", "has_room_for_all_pairs"):
+        monkeypatch.setattr(Memory, name, lambda *_: False)
+    for seed in seeds:
+        problem = hard_problem(seed)
+        if problem.constraints or "signed" in problem.objective:
+            with suppress(modmax.InfeasibleError, modmax.NoPartitionError):
+                result, oracle = modmax.solve(problem, certificate=True), ExactOracle(problem)
+                assert result.status in ("optimal", "memory_limit", "precision_limit"), seed
+                check_result(result, oracle)
+                check_certificate(result, oracle)

@@ -95,7 +95,8 @@ def test_the_integer_program_solves_a_light_part_too():
 def test_a_heavy_loop_costs_its_neighbours_no_digits():
     edges, cpm = measured_karate(), {"objective": "cpm", "resolution": 0.25}
     alone, looped = proven(edges, **cpm), proven([*edges, (0, 0, 1e15)], **cpm)
-    assert (looped.communities, looped.tolerance) == (alone.communities, alone.tolerance)
+    assert looped.communities == alone.communities
+    assert 0 < looped.tolerance <= alone.tolerance <= 1e-9
 
 
 def test_a_light_part_that_is_unfinished_is_not_optimal():

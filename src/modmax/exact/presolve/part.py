@@ -111,6 +111,7 @@ class Part(NamedTuple):
         size = weight + charged if constraints and binds_parts(constraints) else weight
         magnitude = weight + min(charged, size)
         share = size * min(1.0, objective.total / max(all_weight, size))
+        scale = objective.total / objective.divisor
         gains = charges.gains(edge_sources(objective), objective.indices, objective.weights)
 
         # The weights rise as far as the total falls, so that neither leaves the range of a float.
@@ -129,7 +130,7 @@ class Part(NamedTuple):
             unit=max(unit, 1e-20 * total),
             magnitude=magnitude,
             n_additions=n_additions,
-            precision=Precision.off_grid(growth * share, magnitude, n_additions),
+            precision=Precision.off_grid(growth * share, scale, magnitude, n_additions),
             edge_bound=growth * float(np.maximum(gains, 0.0).sum()) / 2,
             least_gain=-2 * total,
             is_sparse_multicut=is_sparse and charged == 0 and limits is None,

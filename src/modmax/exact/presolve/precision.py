@@ -27,12 +27,14 @@ class Precision(NamedTuple):
     tolerance: float  # A bound this close to the best value is a proof, if time runs out.
 
     @staticmethod
-    def off_grid(share: float, magnitude: float, n_additions: int) -> "Precision":
-        """`share` is what the part counts for in the total."""
+    def off_grid(share: float, scale: float, magnitude: float, n_additions: int) -> "Precision":
+        """`share` is what the part counts for in the total, and `scale` the total's quality."""
         rounding, tolerance = EPSILON * n_additions * magnitude, MOST_TOLERANCE * share
         finest = 4 * (rounding + EPSILON * ROUNDINGS_IN_A_BOUND * magnitude)
-        reach = max(TOLERANCE_TO_CLOSE * tolerance, finest)
-        guard = max(TOLERANCE_TO_GUARD * tolerance, STEP_TO_GUARD * reach)
+        # Where qualities are large, it aims at 1e-9 all the same, as far as that is easy.
+        aim = min(tolerance, max(tolerance / scale, 4 * finest))
+        reach = max(TOLERANCE_TO_CLOSE * aim, finest)
+        guard = max(TOLERANCE_TO_GUARD * aim, STEP_TO_GUARD * reach)
         slack = reach + guard + 2 * rounding
         return Precision(rounding, finest, reach, guard, slack, 0.9 * tolerance)
 
