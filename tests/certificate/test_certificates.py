@@ -5,7 +5,8 @@ import subprocess
 import sys
 import zlib
 from collections import Counter
-from itertools import cycle
+from fractions import Fraction
+from itertools import accumulate, cycle
 
 import networkx as nx
 import numpy as np
@@ -200,3 +201,24 @@ def test_the_checker_loads_nothing_of_the_solver():
         "print([m for m in sys.modules if m.startswith(('modmax.exact', 'modmax.heur', 'numba'))])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+def test_verify_returns_the_partition_and_rejects_another():
+    result = modmax.solve(KARATE.graph, certificate=True)
+    renamed = {node: f"group {9 - label}" for node, label in result.membership.items()}
+    verified = modmax.verify(KARATE.graph, result.certificate, renamed)
+    assert (verified.communities, verified.tolerance) == (result.communities, 0)
+    assert verified.exact_bound == Fraction(1277, 3042)
+    for moved, how in (({1: "alone"}, "0 and 1 together"), ({33: renamed[0]}, "0 and 33 apart")):
+        with pytest.raises(CertificateError, match=f"another partition, which has {how}"):
+            modmax.verify(KARATE.graph, result.certificate, renamed | moved)
+
+
+def test_progress_counts_the_bytes(tmp_path):
+    certificate = modmax.solve(KARATE.graph, certificate=True).certificate
+    certificate.save(tmp_path / "proof")
+    ends = accumulate(map(len, certificate.records), initial=0)
+    expected, states = [(done, certificate.nbytes) for done in ends], []
+    for source in (certificate, tmp_path / "proof"):
+        modmax.verify(KARATE.graph, source, progress=lambda *state: states.append(state))
+    assert states == 2 * expected

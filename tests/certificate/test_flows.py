@@ -1,8 +1,11 @@
 """The bound from a flow holds, and its certificate cannot be forged."""
 
 import random
+import subprocess
+import sys
 from collections import Counter, deque
 from itertools import cycle, product
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -120,3 +123,30 @@ def test_no_mutation_makes_a_false_bound_pass(seeds, solve_by_flow):
         if has_flow(certificate):
             outcomes += check_mutants(Oracle(problem), certificate, 16, random.Random(seed))
     assert min(outcomes["accepted"], outcomes["rejected"], outcomes["lie rejected"]) > 3
+
+
+def test_the_solver_and_the_checker_route_the_same_flow(solve_by_flow):
+    """On a grid most paths tie, and this resolution leaves the bound next to no rounding."""
+    problem = modmax.Problem(nx.grid_2d_graph(9, 9), resolution=1.0000001)
+    result = solve_by_flow(problem, 30)
+    assert has_flow(result.certificate)
+    verified = modmax.verify(problem, result.certificate)
+    assert 0 <= result.upper_bound - verified.upper_bound < 1e-8
+
+
+def test_neither_runs_the_kernels_of_the_other():
+    stored = Path(__file__).parent.parent / "stored" / "lesmis-flow-2.cert"
+    code = (
+        "import sys, modmax; {}; "
+        "print([m for m in sys.modules if m.startswith(('modmax.exact.bounds.tr', '{}'))])"
+    )
+    solving, checking = (
+        "import modmax.api.solve",
+        f"modmax.verify('example:lesmis', {str(stored)!r})",
+    )
+    solver, checker = (
+        subprocess.check_output([sys.executable, "-c", code.format(call, "modmax.certificate.tr")])
+        for call in (solving, checking)
+    )
+    assert (b"exact" in solver, b"certificate" in solver) == (True, False)
+    assert (b"exact" in checker, b"certificate" in checker) == (False, True)

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from fractions import Fraction
 from itertools import chain
 
 import pytest
@@ -37,7 +38,21 @@ def test_certificate_is_written_verified_and_rejected_for_another_graph(tmp_path
     assert json.loads(run("verify", "example:karate", proof, "--json").stdout)["optimal"] is True
     rejected = run("verify", "example:davis", proof)
     assert (rejected.returncode, rejected.stdout) == (1, "")
-    assert "another graph" in rejected.stderr
+    assert "record 1 (claim): it is for another graph" in rejected.stderr
+
+
+def test_verify_insists_on_a_partition_and_on_an_optimum(tmp_path):
+    proof, groups = tmp_path / "bound.cert", tmp_path / "groups.csv"
+    run("solve", "example:karate", "--gap", 0.5, "--certificate", proof, "-o", groups)
+    flags = ["verify", "example:karate", proof, "--partition", groups]
+    done = run(*flags, "--require-optimal", "--json")
+    record = json.loads(done.stdout)
+    assert (done.returncode, record["optimal"], record["tolerance"]) == (1, False, None)
+    assert record["quality"] < Fraction(record["exact_bound"]) <= record["upper_bound"]
+    assert sum(map(len, record["communities"])) == 34
+    groups.write_text("node,community\n" + "".join(f"{node},0\n" for node in range(34)))
+    rejected = run(*flags)
+    assert (rejected.returncode, "another partition" in rejected.stderr) == (1, True)
 
 
 def test_optima(tmp_path):

@@ -64,13 +64,14 @@ def check(problem: Problem, labels: Integers, claim: Record, reader: Reader) -> 
 
     reader.blame_claim()
     size = max(objective.scale, abs(bound), abs(quality), abs(claimed), constant)
-    require(size < 1e308, "its numbers are beyond the range of a float")
+    require(size < 5e307, "its numbers are beyond the range of a float")
     if reader.is_legacy:  # Its bound was not rounded upward, and it claimed no optimum.
         claimed += size / 10**13
         tolerance = bound - quality if bound - quality < MAX_TOLERANCE else None
     require(
         bound <= claimed,
-        f"it claims a bound of {float(claimed)}, and proves only {rounded_up(bound)}",
+        f"it claims a bound of {float(claimed)}, and proves only one that is "
+        f"{float(bound - claimed):.2g} higher",
     )
     modularity = quality
     if not problem.definition.is_modularity:

@@ -53,6 +53,7 @@ def verify(
 
 def summary(verified: "Verification") -> str:
     facts = {
+        "objective": verified.problem.describe(),
         quality_name(verified.problem): quality_text(verified.quality, 9),
         "upper bound": bound_text(verified.upper_bound, 9),
     }
