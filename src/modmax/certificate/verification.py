@@ -14,24 +14,18 @@ from modmax.runtime.arrays import Integers
 class Verification:
     """What a certificate proves: no partition's quality under `problem` exceeds `exact_bound`.
 
-    Attributes:
-        upper_bound: `exact_bound` as a float, rounded up.
-        modularity: That of the certificate's partition.
-        optimal: Whether the certificate claims, and so proves, that its partition is optimal.
-        quality: That of the certificate's partition.
-        tolerance: If it is optimal, the most by which another partition can be better. Else None.
-        exact_bound: The bound that the checker derived, which may be below the one claimed.
-        labels: The community of each of `problem.graph.nodes`.
+    `upper_bound` is that bound as a float, rounded up. `optimal` says whether the certificate's
+    partition is proven optimal, and then no other is better by more than `tolerance`.
     """
 
     upper_bound: float
-    modularity: float
+    modularity: float  # Of the partition in the certificate, like `quality`.
     optimal: bool
     quality: float
     problem: Problem
     tolerance: float | None
     exact_bound: Fraction = field(repr=False)
-    labels: Integers = field(repr=False, compare=False)
+    labels: Integers = field(repr=False, compare=False)  # Of each of `problem.graph.nodes`.
 
     @property
     def resolution(self) -> float:
