@@ -4,7 +4,7 @@ An executor does not say how many workers it has, and a cluster may gain and los
 window grows while tasks start at once, and shrinks while they have to queue.
 """
 
-FIRST_WINDOW, NARROWEST_WINDOW = 4, 2
+NARROWEST_WINDOW = 4
 SHORT_WAIT = 0.25  # Seconds.
 # Longer tasks send less, but leave workers idle at the end, and learn of a better partition later.
 SHORTEST_TASK, LONGEST_TASK, SHARE_OF_RUN = 0.2, 5.0, 0.05
@@ -12,7 +12,7 @@ SHORTEST_TASK, LONGEST_TASK, SHARE_OF_RUN = 0.2, 5.0, 0.05
 
 class Pacing:
     def __init__(self) -> None:
-        self.window = FIRST_WINDOW
+        self.window = NARROWEST_WINDOW
         self._started: float | None = None
 
     def seconds(self, now: float, remaining: float, *, is_full: bool) -> float:
