@@ -128,15 +128,18 @@ def test_a_flow_goes_on(path, use_strategy, solve_for, monkeypatch):
     use_strategy(Strategy(heuristics=False))
     monkeypatch.setattr(memory, "MAX_TERMS", 0)
     monkeypatch.setattr(tree, "FLOW_GAP_SHARE", 1e9)
-    monkeypatch.setattr(routing, "FIRST_TREES", 2)
-    monkeypatch.setattr(tasks, "WORK_PER_ROUTING", 10**6)
-    graph, bounds, sweeps = nx.gnm_random_graph(60, 150, seed=1), [], []
-    for _ in range(3):
-        result = solve_for(4, graph, checkpoint=path, certificate=True)
+    monkeypatch.setattr(routing, "FIRST_TREES", 30)
+    monkeypatch.setattr(tasks, "WORK_PER_ROUTING", 1)
+    graph, bounds, states = nx.gnm_random_graph(60, 150, seed=1), [], []
+    for _ in range(25):
+        result = solve_for(2, graph, checkpoint=path, certificate=True)
         bounds.append(modmax.verify(graph, result.certificate).upper_bound)
-        sweeps.append(list(records_in(path))[-1].values["n_sweeps"])
-    assert bounds[0] > bounds[1] > bounds[2]
-    assert sweeps[0] < sweeps[1] < sweeps[2]
+        states.append(list(records_in(path))[-1].values)
+    assert bounds == sorted(bounds, reverse=True)
+    assert bounds[0] > bounds[12] > bounds[-1]
+    # No run is long enough for one of the finest sweeps.
+    assert states[-1]["finest_bounds"]
+    assert len({state["sweep"]["routed"] for state in states if "sweep" in state}) > 2
 
 
 @pytest.mark.parametrize("limits", [{}, {"max_size": 4}])

@@ -57,6 +57,15 @@ class Sweep(NamedTuple):
         return pack({"record": "sweep"} | values, arrays)
 
 
+class UnderWay(NamedTuple):
+    """A sweep, and what its first trees have sent."""
+
+    sweep: Sweep
+    n_routed: int
+    sent: int
+    loads: Integers
+
+
 class Flow:
     """The same sweeps give the same flow on any machine."""
 
@@ -72,12 +81,19 @@ class Flow:
         self.sent = self.weight = 0
         self.loads = np.zeros(n_edges, np.int64)  # In units of 2**DROPPED_BITS.
         self._layout, self.tolls = layout, tolls.copy()
+        self.under_way: UnderWay | None = None
         self._trees: list[Tree] = []
         set_lengths(self.adjacency, self.tolls)
 
     def add(self, sweep: Sweep, workers: Workers) -> Iterator[int]:
-        """Route a sweep, and yield the entries read after each batch. It counts once it ends."""
-        layout, loads, sent = self._layout, np.zeros_like(self.loads), 0
+        """Route a sweep, or the rest of the one under way. It counts once it ends.
+
+        Yield the entries read after each batch.
+        """
+        layout = self._layout
+        _, n_routed, sent, loads = self.under_way or UnderWay(
+            sweep, 0, 0, np.zeros_like(self.loads)
+        )
         n_trees = np.bincount(sweep.roots, minlength=len(layout.out))
         supply = layout.out // np.maximum(n_trees, 1)[sweep.leader]
         while len(self._trees) < workers.count:
@@ -94,7 +110,7 @@ class Flow:
             idle.put(tree)
             return outcome
 
-        for start in range(0, len(sweep.roots), sweep.batch):
+        for start in range(n_routed, len(sweep.roots), sweep.batch):
             roots, radii = (each[start:][: sweep.batch] for each in (sweep.roots, sweep.radii))
             chunks = list(zip(workers.chunks(roots), workers.chunks(radii), strict=True))
             amounts, work = zip(*workers.map(send, chunks), strict=True)
@@ -105,7 +121,9 @@ class Flow:
             set_lengths(self.adjacency, self.tolls)
             move_loads(gathered, loads)
             sent += sum(amounts)
+            self.under_way = UnderWay(sweep, start + len(roots), sent, loads)
             yield sum(work)
-        self.loads += sweep.weight * -(-loads >> DROPPED_BITS)
+        self.under_way = None
+        self.loads = self.loads + sweep.weight * -(-loads >> DROPPED_BITS)
         self.sent += sweep.weight * sent
         self.weight += sweep.weight

@@ -6,6 +6,7 @@ and this file plans its sweeps, from a few coarse trees to many.
 
 import math
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from modmax.exact.bounds.flow import (
     Flow,
     Layout,
     Sweep,
+    UnderWay,
 )
 from modmax.exact.bounds.trees import FULL_LENGTH, TOLL_PER_LENGTH
 from modmax.exact.presolve.charges import Charges
@@ -49,7 +51,7 @@ class Routed(NamedTuple):
 
 
 class RoutingState(NamedTuple):
-    """All that a flow needs to go on after a sweep."""
+    """All that a flow needs to go on. Further routing does not change it."""
 
     layout: Layout
     best: Routed
@@ -60,6 +62,7 @@ class RoutingState(NamedTuple):
     weight: int
     loads: Integers
     tolls: Integers
+    under_way: UnderWay | None
 
 
 def can_route(part: Part) -> bool:
@@ -88,7 +91,6 @@ class Routing:
             np.ascontiguousarray(into),
         )
         self.best = Routed()
-        self.state: RoutingState | None = None  # Another thread may read it during a sweep.
         self._part, self._flow = part, Flow(self._layout, self._layout.first_tolls)
         self._random = np.random.default_rng(seed)
         self._spool = spool
@@ -97,20 +99,35 @@ class Routing:
         self._finest_bounds: list[float] = []
         self._batches: Iterator[int] = iter(())
 
+    def state(self) -> RoutingState:
+        flow = self._flow
+        return RoutingState(
+            layout=self._layout,
+            best=self.best,
+            n_sweeps=self._n_sweeps,
+            finest_bounds=list(self._finest_bounds),
+            records=list(self._records),
+            sent=flow.sent,
+            weight=flow.weight,
+            loads=flow.loads,
+            tolls=flow.tolls.copy(),
+            under_way=deepcopy(flow.under_way),
+        )
+
     def resume(self, state: RoutingState) -> None:
         own = self._layout
         is_alike = [(a.shape, a.dtype) for a in state.layout] == [(a.shape, a.dtype) for a in own]
         is_alike &= state.tolls.shape == self._weights.shape and state.tolls.dtype == np.int64
         if not (is_alike and (state.layout.edges == own.edges).all() and (state.tolls >= 0).all()):
             raise ValueError("a flow does not fit its part")
-        self.state, self.best, self._layout = state, state.best, state.layout
+        self.best, self._layout = state.best, state.layout
         self._flow = flow = Flow(state.layout, state.tolls)
         flow.sent, flow.weight, flow.loads[:] = state.sent, state.weight, state.loads
+        flow.under_way = state.under_way
         self._n_sweeps, self._finest_bounds = state.n_sweeps, list(state.finest_bounds)
         if self._spool is not None:
             self._records = [self._spool.keep(bytes(record)) for record in state.records]
-            self.state = state._replace(records=list(self._records))
-        self._random = self._random.spawn(state.n_sweeps)[-1]  # Not the first sweeps' draws again.
+        self._random = self._random.spawn(state.n_sweeps + 1)[-1]  # Not the same draws again.
 
     def advance(self, workers: Workers) -> int:
         """Route one batch of trees. Return the work, in about nanoseconds."""
@@ -129,13 +146,8 @@ class Routing:
             return
         count, bounds = len(self._layout.out), self._finest_bounds
         n_trees = min(FIRST_TREES * GROWTH ** min(self._n_sweeps, 100), count)
-        reach = len(self._flow.adjacency.edge) * (REACH_PER_TREE * n_trees / count)
-        # Finer and later sweeps are better, so they count for more.
-        weight = min(math.ceil(4096 * (n_trees / count) ** 1.5) + 400 * len(bounds), MAX_WEIGHT)
-        slowness = FIRST_SLOWNESS + len(bounds)
-        sweep = Sweep(
-            weight, slowness, TOLL_RISE // slowness, math.ceil(reach), *self._plan(n_trees)
-        )
+        under_way = self._flow.under_way
+        sweep = self._next_sweep(n_trees) if under_way is None else under_way.sweep
         yield from self._flow.add(sweep, workers)
 
         self._n_sweeps += 1
@@ -148,16 +160,15 @@ class Routing:
         # It may yet gain twice what it gained in the later half of the finest sweeps.
         forecast = 3 * bounds[-1] - 2 * bounds[len(bounds) // 2 - 1] if bounds[3:] else -math.inf
         self.best = best._replace(forecast=forecast)
-        self.state = RoutingState(
-            layout=self._layout,
-            best=self.best,
-            n_sweeps=self._n_sweeps,
-            finest_bounds=list(bounds),
-            records=list(self._records),
-            sent=self._flow.sent,
-            weight=self._flow.weight,
-            loads=self._flow.loads.copy(),
-            tolls=self._flow.tolls.copy(),
+
+    def _next_sweep(self, n_trees: float) -> Sweep:
+        count, n_finest = len(self._layout.out), len(self._finest_bounds)
+        reach = len(self._flow.adjacency.edge) * (REACH_PER_TREE * n_trees / count)
+        # Finer and later sweeps are better, so they count for more.
+        weight = min(math.ceil(4096 * (n_trees / count) ** 1.5) + 400 * n_finest, MAX_WEIGHT)
+        slowness = FIRST_SLOWNESS + n_finest
+        return Sweep(
+            weight, slowness, TOLL_RISE // slowness, math.ceil(reach), *self._plan(n_trees)
         )
 
     def _plan(self, n_trees: float) -> tuple[Indices, Indices, Indices]:

@@ -54,6 +54,7 @@ class Search(Standing):
         self._is_outgrown = LEAST_TERMS_PER_EDGE * len(root.pairs.y) > self._memory.max_terms
         self._routing: Routing | None = None
         self._routed = Routed()
+        self.flow_state: RoutingState | None = None  # As the last task left it.
         proof = ProofState() if settings.certify else None
         self.store(Branch(root, part.first_bound, settings.strategy.root_tier(part), proof))
 
@@ -76,10 +77,6 @@ class Search(Standing):
         waiting = [branch for _, _, branch in self._heap] + [branch for _, branch in self._dive]
         return [*waiting, *self._running.values()]
 
-    @property
-    def flow_state(self) -> RoutingState | None:
-        return None if self._routing is None else self._routing.state
-
     def clear(self, found: list[Candidate]) -> None:
         """Drop the root, for the caller to `store` what an earlier search has left of it."""
         self._improves(found)
@@ -89,6 +86,7 @@ class Search(Standing):
     def resume_flow(self, state: RoutingState) -> None:
         self._routing, self._routed = self._new_routing(), state.best
         self._routing.resume(state)
+        self.flow_state = self._routing.state()
 
     def _new_routing(self) -> Routing:
         spool = self.proof.spool if self._settings.certify else None
@@ -170,7 +168,7 @@ class Search(Standing):
         if isinstance(task, FlowTask):
             self._is_routing = False
             self._bounding_work += task.work
-            self._routed = task.routing.best
+            self._routed, self.flow_state = task.routing.best, task.routing.state()
         elif isinstance(task, HeuristicTask):
             self._is_breeding = False
             self._breeding_work += task.work
