@@ -3,11 +3,13 @@
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -29,6 +31,7 @@ from modmax.exact.search import branch, pacing, tasks, tree
 from modmax.exact.strategy import Strategy
 from modmax.runtime.errors import NoPartitionError
 
+STORED = Path(__file__).parent.parent / "stored"
 BRANCHING = [STRATEGIES[name] for name in STRATEGIES if name.endswith("branching")]
 GRAPH = nx.gnm_random_graph(14, 36, seed=2)
 HARD = nx.gnm_random_graph(150, 900, seed=1)
@@ -182,6 +185,23 @@ def test_a_later_start_counts(path, use_strategy, solve_for):
     assert solve_for(2, GRAPH, checkpoint=path).quality < best.quality
     assert solve_for(0, GRAPH, checkpoint=path, start=best).quality == pytest.approx(best.quality)
     assert solve_for(0, GRAPH, checkpoint=path).quality == pytest.approx(best.quality)
+
+
+@pytest.mark.parametrize(
+    ("name", "limits", "bound", "maximum"),
+    [
+        ("karate-branches-1", {}, 0.4211884, 0.4197896),
+        ("florentine-limits-1", {"max_size": 4}, 0.3820217, 0.38),
+        ("lesmis-flow-1", {}, 0.5892016, 0.5600084),
+    ],
+)
+def test_stored_checkpoints_go_on(name, limits, bound, maximum, path):
+    shutil.copy(STORED / f"{name}.ckpt", path)
+    problem = modmax.Problem(f"example:{name.split('-')[0]}", **limits)
+    for time_limit, expected in ((0, bound), (None, maximum)):
+        result = modmax.solve(problem, checkpoint=path, certificate=True, time_limit=time_limit)
+        assert result.upper_bound == pytest.approx(expected)
+        assert modmax.verify(problem, result.certificate).optimal == (time_limit is None)
 
 
 def check_refused(path, words, graph=GRAPH, **options):
