@@ -179,6 +179,16 @@ def test_a_run_without_a_certificate_keeps_the_proof(path, use_strategy, solve_f
     assert modmax.verify(GRAPH, result.certificate).optimal
 
 
+def test_a_bound_that_ignores_the_constraints_goes_on(path, solve_for, monkeypatch):
+    monkeypatch.setattr(Memory, "has_room_for_all_pairs", lambda *_: False)
+    options = {"checkpoint": path, "certificate": True, "max_communities": 2}
+    first = solve_for(0, "example:karate", **options)
+    for _ in range(2):
+        result = modmax.solve("example:karate", **options)
+        assert (result.n_communities, result.quality >= first.quality) == (2, True)
+        assert modmax.verify(result, result.certificate).upper_bound == pytest.approx(0.4197896)
+
+
 def test_a_later_start_counts(path, use_strategy, solve_for):
     best = modmax.solve(GRAPH)
     use_strategy(STRATEGIES["branching"])

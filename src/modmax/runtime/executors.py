@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Generator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -25,6 +26,15 @@ def check_executor(executor: object) -> None:
 def as_executor(executor: Any) -> Any:
     """A Dask client has futures of its own kind, and an executor with the standard ones."""
     return executor.get_executor(pure=False) if hasattr(executor, "get_executor") else executor
+
+
+def start_processes(executor: object) -> None:
+    """A pool forks at its first task. Its workers hang if a thread holds Numba's lock then."""
+    from concurrent.futures import ProcessPoolExecutor
+
+    if isinstance(executor, ProcessPoolExecutor):
+        with suppress(RuntimeError):  # It is shut down or broken, which the next task will show.
+            executor.submit(int)
 
 
 def is_closed(executor: Any) -> bool:

@@ -19,7 +19,13 @@ from modmax.exact.search.schedule import FIRST_WINDOW, SearchTask, Source, TaskS
 from modmax.exact.search.tasks import SubtreeTask
 from modmax.exact.settings import Settings
 from modmax.runtime.blas import one_blas_thread
-from modmax.runtime.executors import SECONDS_BETWEEN_LOOKS, as_executor, cause_of, is_closed
+from modmax.runtime.executors import (
+    SECONDS_BETWEEN_LOOKS,
+    as_executor,
+    cause_of,
+    is_closed,
+    start_processes,
+)
 from modmax.runtime.source import source_digest
 from modmax.runtime.workers import ALONE, Workers
 
@@ -35,6 +41,7 @@ def run_on_executor(
     """Like `run_searches`. Once it is time to stop, it does not wait for the executor."""
     active: deque[Source] = deque()
     stop = settings.stop
+    start_processes(settings.executor)
     with one_blas_thread(), ThreadPoolExecutor(settings.threads, "modmax") as pool:
         tasks = _Tasks(as_executor(settings.executor), pool, settings)
         try:
