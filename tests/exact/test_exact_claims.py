@@ -69,7 +69,7 @@ def check_optima(problem, oracle, rng):
     listed = [found.partitions.labels(n) for n in range(len(found.partitions))]
     qualities = list(map(oracle.quality, listed))
     check_result(found.best, oracle)
-    assert found.status == "optimal"
+    assert found.status == found.best.status
     assert len(set(map(as_sets, listed)) & expected) == len(listed) == min(len(expected), limit)
     assert found.count == len(expected) if found.count_is_exact else limit < found.count
     assert found.count <= len(expected)

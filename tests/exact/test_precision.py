@@ -74,6 +74,11 @@ def test_large_cliques_are_proven_exactly():
     assert (found.best.status, found.best.tolerance) == ("optimal", 0)
 
 
+def test_whole_weights_that_add_up_to_a_million_are_proven_exactly():
+    rng = random.Random(0)
+    assert proven([(u, v, rng.randint(12_000, 13_000)) for u, v in KARATE]).tolerance == 0
+
+
 @pytest.mark.parametrize("heavy", [1e11, 1e100])
 def test_a_light_part_is_proven_on_its_own_scale(heavy):
     edges = [(u, v, 1) for u, v in KARATE] + [(34, 35, heavy)]

@@ -128,13 +128,13 @@ def sums_of(objective: Objective, labels: Indices) -> tuple[float, float]:
         shared = 0.0
         for edge in range(indptr[node], indptr[node + 1]):
             shared += weights[edge] * (labels[indices[edge]] == labels[node])
-        inside, inside_lost = _added(inside, inside_lost, objective.loops[node] + shared / 2)
-        null, null_lost = _added(null, null_lost, summed[node, 0] * summed[node, 1])
+        inside, inside_lost = added(inside, inside_lost, objective.loops[node] + shared / 2)
+        null, null_lost = added(null, null_lost, summed[node, 0] * summed[node, 1])
     return inside - _taken_by(objective.terms, labels, objective.resolution), null
 
 
 @helper
-def _added(total: float, lost: float, amount: float) -> tuple[float, float]:
+def added(total: float, lost: float, amount: float) -> tuple[float, float]:
     """Take a step of Kahan's sum, whose error does not grow with the number of amounts."""
     amount += lost
     return total + amount, amount - ((total + amount) - total)

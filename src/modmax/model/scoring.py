@@ -25,18 +25,19 @@ def quality_of(problem: Problem, objective: Objective, labels: Indices) -> float
     return float((inside - resolution * charge) / Fraction(objective.divisor))
 
 
+def has_whole_sums(problem: Problem, objective: Objective, most: float) -> bool:
+    """Say whether an objective has only whole weights, whose sizes add up to under `most`."""
+    is_as_given = problem.objective != "signed-asymmetric" and not problem.graph.layers
+    if not is_as_given or objective.terms is not None or problem.sizes is not None:
+        return False
+    weights = problem.graph._adjacency.values
+    return bool(abs(weights).max() < most / len(weights) and (weights == np.rint(weights)).all())
+
+
 def _needs_whole_numbers(problem: Problem, objective: Objective) -> bool:
     """Say whether float sums could round, in a problem that is cheap to score without them."""
     weights = problem.graph._adjacency.values
-    if len(weights) > MOST_EXACT_ENTRIES:
-        return False
-    is_as_given = problem.objective != "signed-asymmetric" and not problem.graph.layers
-    is_simple = is_as_given and objective.terms is None and problem.sizes is None
-    if (
-        is_simple
-        and (weights == np.rint(weights)).all()
-        and abs(weights).max() < MOST_WHOLE_TOTAL / len(weights)
-    ):
+    if len(weights) > MOST_EXACT_ENTRIES or has_whole_sums(problem, objective, MOST_WHOLE_TOTAL):
         return False
     given = weights if problem.sizes is None else np.append(weights, problem.sizes)
     return all(len(set(some.tolist())) <= MOST_EXACT_WEIGHTS for some in (given[:1000], given))

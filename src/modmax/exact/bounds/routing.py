@@ -204,4 +204,4 @@ class Routing:
         charges = Charges.of(part.objective)
         value = charges.when_apart() + carried - self._flow.sent * unit
         sizes = part.magnitude + charges.when_together() + carried
-        return float(value + 8 * EPSILON * part.n_additions * sizes)
+        return float(value + 8 * EPSILON * (part.n_additions + part.objective.n_nodes) * sizes)

@@ -153,11 +153,12 @@ class Subproblem(NamedTuple):
         within = pairs.first == pairs.second
         if pairs.apart[within].any():
             return None
+        gain = float(pairs.weights[within].sum()) - self.charges.within(groups)
         return Subproblem(
             cluster_of=groups[self.cluster_of],
             charges=self.charges.summed(groups, count),
             volumes=sum_by(groups, self.volumes),
-            inside=self.inside + float(pairs.weights[within].sum()) - self.charges.within(groups),
+            inside=math.nextafter(self.inside + gain, math.inf),  # So that no error adds up.
             pairs=pairs.select(~within),
             rows=rename_nodes(self.rows, groups, count),
             block=self.block and self.block.contract(groups, count),

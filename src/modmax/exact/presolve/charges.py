@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from modmax.model.labels import compact
-from modmax.model.objective import Objective, expected, pair_gains, shift
+from modmax.model.objective import Objective, added, expected, pair_gains, shift
 from modmax.model.terms import Terms
 from modmax.runtime.arrays import Floats, Indices, sum_by
 from modmax.runtime.jit import kernel
@@ -81,9 +81,9 @@ class Charges(NamedTuple):
 @kernel
 def _pairs_within(strength: Floats, groups: Indices) -> float:
     """Add up `expected` over the pairs in each group. Groups are below the number of rows."""
-    so_far, charge = np.zeros((len(groups), 2), np.float64), 0.0
+    so_far, charge, lost = np.zeros((len(groups), 2), np.float64), 0.0, 0.0
     for row in range(len(groups)):
-        charge += expected(strength, row, so_far, groups[row])
+        charge, lost = added(charge, lost, expected(strength, row, so_far, groups[row]))
         shift(so_far, groups[row], strength, row, 1.0)
     return charge
 

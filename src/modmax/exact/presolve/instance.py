@@ -16,11 +16,13 @@ from modmax.model.objective import Objective, aggregate, edge_sources, edges_onc
 from modmax.model.options import spelled
 from modmax.model.problem import Problem
 from modmax.model.rounding import as_decimal
+from modmax.model.scoring import has_whole_sums
 from modmax.model.terms import Terms
 from modmax.runtime.arrays import EPSILON, Flags, Floats, Indices, concatenated, identity, sum_by
 from modmax.runtime.errors import InputError
 
 MOST_WEIGHT_RATIO = 1e300
+LEAST_ADDITIONS = 32  # For a few products, and one of NumPy's pairwise sums.
 
 
 class Instance(NamedTuple):
@@ -41,6 +43,7 @@ class Instance(NamedTuple):
     volumes: Floats  # Each node's half of the sizes of its weights, before any of them cancel.
     negatives: Edges | None  # The sizes of the negative weights. Only they can cancel.
     least_volume: float  # Each node has this much more, which covers whatever underflows.
+    has_exact_sums: bool  # Of weights and of strengths, however many there are.
     n_additions: int  # At least half of the roundings behind any weight or any pair's charge.
     constraints: Constraints | None = None  # Of the target, if it has any.
     drops_constraints: bool = False
@@ -85,6 +88,7 @@ class Instance(NamedTuple):
             objective = _with_edges(target, terms, is_coupling | (attracts & (not is_relaxed)))
             objective = objective._replace(terms=_only(terms, terms.charges > 0))
         negatives, least_volume = _negatives(problem), _least_volume(target)
+        is_whole = has_whole_sums(problem, target, 2**51 / target.n_nodes)
         return Instance(
             target=target,
             objective=objective,
@@ -96,7 +100,8 @@ class Instance(NamedTuple):
             volumes=_volumes(objective, negatives) + least_volume,
             negatives=negatives,
             least_volume=least_volume,
-            n_additions=_n_additions(target, bool(problem.graph.layers)),
+            has_exact_sums=is_whole,
+            n_additions=LEAST_ADDITIONS + (0 if is_whole else _n_additions(target, problem)),
         )
 
 
@@ -196,10 +201,10 @@ def _least_volume(target: Objective) -> float:
     return 1e-305 * largest**2 * (1 + target.resolution) * (1 + 1 / target.total)
 
 
-def _n_additions(target: Objective, has_layers: bool) -> int:
+def _n_additions(target: Objective, problem: Problem) -> int:
     """A charge has two strengths, and up to four totals of all strengths.
 
     NumPy adds up a total pairwise, in blocks, but each layer's total one node after another.
     """
     count, degree = target.n_nodes, int((target.indptr[1:] - target.indptr[:-1]).max()) + 2
-    return 3 * degree + (3 * count if has_layers else 2 * min(count, 40 + count // 8192)) + 12
+    return 3 * degree + (3 * count if problem.graph.layers else 2 * min(count, 40 + count // 8192))

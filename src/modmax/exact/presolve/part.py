@@ -216,6 +216,8 @@ def _negative_within(instance: Instance, reduction: Reduction) -> Floats:
 def _n_additions(instance: Instance, reduction: Reduction) -> np.ndarray:
     """Each sum in a part runs over its original nodes, or the edges between two merged nodes."""
     node_of, original = reduction.node_of, instance.objective
+    if instance.has_exact_sums:  # NumPy may add up one block after another.
+        return np.full(len(node_of), instance.n_additions + len(original.indices) // 8192)
     n_merged_edges = int(np.bincount(node_of).max()) ** 2
     if n_merged_edges > len(node_of):  # Then it pays to count them.
         sources = node_of[edge_sources(original)]
