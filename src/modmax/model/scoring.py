@@ -36,8 +36,9 @@ def has_whole_sums(problem: Problem, objective: Objective, most: float) -> bool:
 
 def _needs_whole_numbers(problem: Problem, objective: Objective) -> bool:
     """Say whether float sums could round, in a problem that is cheap to score without them."""
-    weights = problem.graph._adjacency.values
-    if len(weights) > MOST_EXACT_ENTRIES or has_whole_sums(problem, objective, MOST_WHOLE_TOTAL):
+    graph, weights = problem.graph, problem.graph._adjacency.values
+    n_entries = len(weights) + graph.n_nodes * len(graph.layers)  # Each coupling is listed.
+    if n_entries > MOST_EXACT_ENTRIES or has_whole_sums(problem, objective, MOST_WHOLE_TOTAL):
         return False
     given = weights if problem.sizes is None else np.append(weights, problem.sizes)
     return all(len(set(some.tolist())) <= MOST_EXACT_WEIGHTS for some in (given[:1000], given))
