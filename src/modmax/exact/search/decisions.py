@@ -9,8 +9,6 @@ from modmax.exact.bounds.subproblem import Subproblem
 from modmax.model.labels import components
 from modmax.runtime.arrays import Flags, Floats, sum_by
 
-# Keeping a pair apart moves the bound less than uniting it, so pairs near 1 split more evenly.
-MOST_UNDECIDED_Y = 0.8
 # Each fixing costs a certificate a whole dual solution, so it waits until it removes this share.
 LEAST_SHRINKAGE = 0.1
 
@@ -56,13 +54,21 @@ class Decisions(NamedTuple):
 
 
 def _scores(subproblem: Subproblem, gains: Floats) -> Floats:
-    """Favour undecided pairs whose clusters have much value at stake in undecided pairs."""
-    pairs = subproblem.pairs
+    """Favour undecided pairs of clusters that gain much from few companions, not all settled.
+
+    The powers were fitted to how far trial splits lowered the bound on both sides.
+    """
+    pairs, count = subproblem.pairs, subproblem.n_clusters
     first, second, y = pairs.first, pairs.second, pairs.y
-    at_stake = np.minimum(y, 1 - y) * np.abs(gains)
-    count = subproblem.n_clusters
-    stake = sum_by(first, at_stake, count) + sum_by(second, at_stake, count)
-    stake /= stake.max() or 1.0
-    undecided = np.minimum(y / MOST_UNDECIDED_Y, (1 - y) / (1 - MOST_UNDECIDED_Y))
+
+    def by_cluster(amounts: Floats) -> Floats:
+        sums = np.abs(sum_by(first, amounts, count) + sum_by(second, amounts, count))
+        return np.asarray(sums / (sums.max() or 1.0))
+
+    stake = by_cluster(y * gains) * np.sqrt(by_cluster(np.minimum(y, 1 - y) * np.abs(gains)))
+    companions = 1 + sum_by(first, y, count) + sum_by(second, y, count)
+    crowding = (np.maximum(companions[first], companions[second]) / companions.max()) ** 1.5
+    # Keeping a pair apart moves the bound less than uniting it, unless its y is high.
+    undecided = y * np.sqrt(1 - y)
     # When y is whole, deciding an edge still makes progress.
-    return np.asarray(undecided * stake[first] * stake[second] + 1e-12 * pairs.is_edge)
+    return np.asarray(undecided * stake[first] * stake[second] / crowding + 1e-12 * pairs.is_edge)
