@@ -119,7 +119,9 @@ class Part(NamedTuple):
         growth = 2.0**half
         objective = _magnified(objective, growth)
         total, magnitude = objective.total, growth * magnitude
-        unit = float(np.abs(objective.weights).sum()) / max(2 * n_edges, 1)
+        # A weight that stands for "never together" must not set the scale.
+        sizes = np.minimum(np.abs(objective.weights), objective.weights.max(initial=0) or np.inf)
+        unit = float(sizes.sum()) / max(2 * n_edges, 1)
         if constraints:  # They can make a part of nodes that have no edge.
             unit = max(unit, (magnitude - growth * weight + 1e-3 * total) / count**2)
         is_sparse = 2 * n_edges < MOST_SPARSE_DENSITY * count**2
