@@ -19,6 +19,8 @@ from solver_stages import STRATEGIES
 
 import modmax
 from modmax.exact.bounds.relaxation import Relaxation, Tier
+from modmax.exact.bounds.rows import Rows
+from modmax.exact.bounds.separation import separate
 from modmax.exact.bounds.subproblem import Subproblem
 from modmax.exact.memory import Memory
 from modmax.exact.presolve.instance import Instance
@@ -96,8 +98,22 @@ def test_reductions_keep_every_optimum(kind, few_seeds):
     assert merges > 1
 
 
+def any_rows(count, rng):
+    """Rows with any counts are true, so they may be added whether they are violated or not."""
+    counts = np.sort(rng.choice([-3, -2, -1, 1, 1, 2], min(count, 5))).tolist()
+    nodes = [rng.permutation(count)[: len(counts)] for _ in range(10)]
+    return Rows.alike(np.concatenate(nodes).astype(np.uint32), counts)
+
+
+@pytest.fixture(params=["one lane", "lanes"])
+def any_lanes(request, monkeypatch):
+    if request.param == "lanes":
+        monkeypatch.setattr("modmax.exact.bounds.lanes.LEAST_ENTRIES", (3, 20, 60))
+        monkeypatch.setattr("modmax.exact.bounds.subproblem.NODES_FOR_LANES", range(100))
+
+
 @pytest.mark.parametrize("tier", Tier)
-def test_every_round_bounds_every_partition_of_its_subproblem(tier, seeds):
+def test_every_round_bounds_every_partition_of_its_subproblem(tier, seeds, any_lanes):
     """Check the promise of `Bound`, on which closing and fixing rest, under random decisions."""
     for seed, kind in zip(seeds, cycle(KINDS.values())):
         problem, rng = random_problem(kind, seed), np.random.default_rng(seed)
@@ -109,7 +125,7 @@ def test_every_round_bounds_every_partition_of_its_subproblem(tier, seeds):
         values = qualities(problem, partitions) * objective.divisor
         values -= values[-1]  # That of singletons.
         for _ in range(5):
-            relaxation = Relaxation(part, subproblem)
+            relaxation = Relaxation(part, subproblem, ALONE)
             relaxation.improve(tier, Stop())
             subproblem, bound = relaxation.subproblem, relaxation.bound()
             pairs, cluster_of = subproblem.pairs, subproblem.cluster_of
@@ -119,7 +135,9 @@ def test_every_round_bounds_every_partition_of_its_subproblem(tier, seeds):
             allowed &= ~together[:, pairs.apart].any(axis=1)
             losses = np.where(together, -bound.reduced, bound.reduced).clip(0).sum(axis=1)
             assert (values + losses <= bound.value + ROUNDING)[allowed].all(), seed
-            subproblem = relaxation.separate(tier, 10**5, random_state(seed), ALONE)
+            subproblem = separate(relaxation, tier, 10**5, random_state(seed), ALONE)
+            made_up = any_rows(subproblem.n_clusters, rng)
+            subproblem = subproblem._replace(rows=subproblem.rows.followed_by([made_up], 1.0))
             apart, united = rng.random((2, len(pairs.y))) < 0.03
             subproblem = subproblem.forbid(apart).unite(united)
             if subproblem is None or subproblem.n_clusters < 2:

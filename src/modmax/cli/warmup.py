@@ -9,7 +9,7 @@ def compile_ahead(threads: int | None) -> None:
     from modmax.model.options import check_threads
     from modmax.runtime.kernel_cache import awaits_compilation
 
-    if check_threads(threads) > 1 and awaits_compilation("sweeps.proximal_steps"):
+    if check_threads(threads) > 1 and awaits_compilation("sweeps._step_alone"):
         helper = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.DEVNULL,
@@ -23,6 +23,7 @@ def compile_ahead(threads: int | None) -> None:
 def _compile() -> None:
     """Run one round of each tier, which leaves its kernels in the cache."""
     from modmax.exact.bounds.relaxation import Relaxation, Tier
+    from modmax.exact.bounds.separation import separate
     from modmax.exact.bounds.subproblem import Subproblem
     from modmax.exact.presolve.part import Part
     from modmax.model.builders import objective_of
@@ -37,7 +38,7 @@ def _compile() -> None:
     for tier in Tier:
         relaxation = Relaxation(part, root.with_block() if tier == Tier.SEMIDEFINITE else root)
         relaxation.improve(tier, Stop())
-        relaxation.separate(tier, 100, random_state(0), ALONE)
+        separate(relaxation, tier, 100, random_state(0), ALONE)
 
 
 if __name__ == "__main__":

@@ -12,9 +12,9 @@ DEFAULT_LIMIT = 4 * GB
 FIXED_BYTES, BYTES_PER_EDGE, BYTES_PER_NODE = 450_000_000, 400, 500
 LEAST_SPARE_BYTES = 50_000_000
 # A round of a relaxation needs this much per term, which is this many times what it keeps.
-BYTES_PER_TERM, WORKING_FACTOR = 140, 6
+BYTES_PER_TERM, WORKING_FACTOR = 65, 6
 # More would lengthen the time between looks at the clock.
-MAX_TERMS = 6_000_000
+MAX_TERMS = 28_000_000
 
 
 class Memory:

@@ -13,7 +13,7 @@ _STEP_UP = {
     Tier.CYCLES: (0.0, 0.01),
     Tier.TRIANGLES: (0.0, 0.15),
     Tier.STARS: (0.3, 0.03),
-    Tier.HUBS: (2.0, 0.015),
+    Tier.HUBS: (1.0, 0.015),
 }
 # About what one branch takes off the bound. Rounds go on while they gain a share of that.
 BRANCH_GAIN = 0.3

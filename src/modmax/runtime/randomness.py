@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modmax.runtime.arrays import Indices
-from modmax.runtime.jit import allocating_helper, helper
+from modmax.runtime.jit import helper, kernel
 
 RandomState = NDArray[np.uint64]
 
@@ -41,7 +41,7 @@ def uniform(state: RandomState) -> float:
     return float(scramble(state[0]) >> np.uint64(11)) * 2.0**-53
 
 
-@allocating_helper
+@kernel
 def permutation(count: int, state: RandomState) -> Indices:
     """Draw an order of 0, ..., count - 1."""
     order = np.zeros(count, np.uint32)

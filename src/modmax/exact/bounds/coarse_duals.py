@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from modmax.exact.bounds.lanes import Lane
 from modmax.exact.bounds.relaxation import Bound, Relaxation
-from modmax.exact.bounds.rows import RowTerms
 from modmax.runtime.arrays import Floats, Integers
 from modmax.runtime.jit import kernel
 
@@ -33,7 +33,7 @@ class CoarseDuals(NamedTuple):
 
 def attempts(relaxation: Relaxation, bound: Bound, spare: float) -> Iterator[CoarseDuals]:
     """Yield ever finer roundings, for the caller to take the first that proves enough."""
-    part, subproblem, terms = relaxation.part, relaxation.subproblem, relaxation.terms
+    part, subproblem, lanes = relaxation.part, relaxation.subproblem, relaxation.lanes
     exact = np.maximum(subproblem.rows.multipliers, 0.0)
     if np.count_nonzero(exact) < LEAST_ROWS or len(subproblem.limit_rows.rows):
         return
@@ -43,35 +43,41 @@ def attempts(relaxation: Relaxation, bound: Bound, spare: float) -> Iterator[Coa
     first = max(first, spare / (LOSS_PER_ROW * len(exact)), exact.max() / 2**40)
     before = np.where(subproblem.pairs.apart, -np.inf, bound.reduced)
     gained = np.maximum(before, 0.0).sum()
+    ends = np.cumsum([len(lane.limits) for lane in lanes])
     for refinement in REFINEMENTS:
         unit = step * Fraction(2) ** math.floor(math.log2(first / refinement / total / step))
         size = float(unit) * total
         whole, reduced = exact / size, before / size
         for _ in range(PASSES):
-            _descend(terms, whole, reduced)
-            loss = (whole * size - exact) @ terms.limits + np.maximum(reduced, 0.0).sum() * size
+            for triangles in (False, True):  # Those come last, as they can mend any one pair.
+                for lane, own in zip(lanes, np.split(whole, ends[:-1]), strict=True):
+                    _descend(lane, triangles, own, reduced)
+            loss = (whole * size - exact) @ relaxation.limits + np.maximum(
+                reduced, 0.0
+            ).sum() * size
             yield CoarseDuals(unit, whole.astype(np.int64), float(loss - gained), reduced * size)
 
 
 @kernel
-def _descend(terms: RowTerms, multipliers: Floats, reduced: Floats) -> None:
+def _descend(lane: Lane, triangles: bool, multipliers: Floats, reduced: Floats) -> None:
     """Move each multiplier to the next whole number above or below, whichever bounds lower.
 
-    One that is whole stays if both are worse. Triangles come last, as they can mend any one pair.
+    One that is whole stays if both are worse. Take the lane's triangles, or its other rows.
     """
-    starts, splits, limits, pairs, _ = terms
-    for row in range(len(limits) - 1, -1, -1):
+    starts, slots, coefficients, limits, _, n_triangles, pairs = lane
+    first, end = (0, n_triangles) if triangles else (n_triangles, len(limits))
+    for row in range(end - 1, first - 1, -1):
         now = multipliers[row]
         lower, upper = max(np.ceil(now) - 1.0, 0.0), np.floor(now) + 1.0
         down, up = lower - now, upper - now
         if_down, if_up = limits[row] * down, limits[row] * up
         for term in range(starts[row], starts[row + 1]):
-            cost, sign = reduced[pairs[term]], 1.0 if term >= splits[row] else -1.0
-            if_down += max(cost + sign * down, 0.0) - max(cost, 0.0)
-            if_up += max(cost + sign * up, 0.0) - max(cost, 0.0)
+            cost, coefficient = reduced[pairs[slots[term]]], coefficients[term]
+            if_down += max(cost - coefficient * down, 0.0) - max(cost, 0.0)
+            if_up += max(cost - coefficient * up, 0.0) - max(cost, 0.0)
         chosen = lower if if_down <= if_up else upper
         if now == np.floor(now) and min(if_down, if_up) > 1e-9:
             continue
         multipliers[row] = chosen
         for term in range(starts[row], starts[row + 1]):
-            reduced[pairs[term]] += chosen - now if term >= splits[row] else now - chosen
+            reduced[pairs[slots[term]]] -= coefficients[term] * (chosen - now)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from modmax.certificate.records import MAX_CYCLE_NODES
-from modmax.exact.bounds.rows import CYCLE, Rows
+from modmax.exact.bounds.rows import Rows
 from modmax.runtime.arrays import Indices, Links
 from modmax.runtime.jit import helper, kernel
 from modmax.runtime.randomness import RandomState, permutation, uniform
@@ -97,8 +97,8 @@ def violated_cycles(gainful: Links, losing: Links, room: int, random: RandomStat
             inspected += gainful.indptr[node + 1] - gainful.indptr[node]
         if inspected > MAX_INSPECTED:
             break
-    hubs = np.full(n_rows, CYCLE, np.uint32)
-    return Rows(starts[: n_rows + 1], nodes[: starts[n_rows]], hubs, np.zeros(n_rows, np.float64))
+    size, multipliers = starts[n_rows], np.zeros(n_rows, np.float64)
+    return Rows(starts[: n_rows + 1], nodes[:size], np.zeros(size, np.int8), multipliers)
 
 
 @helper

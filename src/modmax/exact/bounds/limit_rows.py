@@ -10,7 +10,6 @@ import numpy as np
 
 from modmax.certificate.limits import SHARE_STEPS, LimitRow, Limits, RowKind
 from modmax.exact.bounds.rows import NEW_MULTIPLIER, Rows
-from modmax.exact.bounds.stars import MAX_ROW_NODES
 from modmax.exact.bounds.sweeps import WeightedRows
 from modmax.runtime.arrays import Floats, Indices, Integers, concatenated
 from modmax.runtime.jit import kernel
@@ -23,6 +22,7 @@ MOST_SPANNING_TREES = 20
 MOST_LACKING = 6  # Communities, in a row of groups.
 OVERFLOW_REACH = 2.5  # In largest sizes.
 SPREAD_ATTEMPTS = 40  # For each node, over the number of communities.
+MAX_SPREAD_NODES = 12
 
 DENSEST, STRONGEST_LINK, SPARSEST = 0, 1, 2  # Ways to grow a set.
 
@@ -163,14 +163,12 @@ def _groups(limits: Limits, y: Floats, random: RandomState) -> list[tuple[int, I
 def violated_spreads(y: Floats, most_count: int, random: RandomState) -> Rows:
     """Return rows with no hub: of one node more than there are communities, two are together."""
     count, size = len(y), most_count + 1
-    if size > min(count, MAX_ROW_NODES):
+    if size > min(count, MAX_SPREAD_NODES):
         return Rows.empty()
     n_sets = _affordable(count, SPREAD_ATTEMPTS * count // most_count, size)
     nodes, _, links = _grow(y, np.ones(count), n_sets, size, SPARSEST, random)
     nodes = nodes[links.sum(axis=1) < 1 - MIN_VIOLATION]
-    starts = np.arange(0, nodes.size + 1, size, dtype=np.uint32)
-    no_hubs = np.zeros(len(nodes), np.uint32)
-    return Rows(starts, nodes.astype(np.uint32).ravel(), no_hubs, np.zeros(len(nodes)))
+    return Rows.alike(nodes.astype(np.uint32).ravel(), [1] * size)
 
 
 @kernel

@@ -1,16 +1,13 @@
 """The inequalities of the relaxation.
 
-A row is two disjoint sets of nodes, *hubs* and *leaves*. With y = 1 for a pair that shares a
-community, every partition obeys
+A row counts each of its nodes b times, for a whole number b. The *hubs* have b < 0, and the
+*leaves* b > 0. Each community's sum of b is whole, so its square is at least its size. With y = 1
+for a pair that shares a community, every partition therefore obeys
 
-    y(hub, leaf pairs) - y(hub, hub pairs) - y(leaf, leaf pairs) <= number of hubs.
+    -sum(b_i b_j y_ij) <= (sum(b_i^2) - |sum(b_i)|) / 2.
 
 One hub with two leaves is a triangle inequality, and one hub with more is a star. With at most k
-communities, the limit is lower where the leaves outnumber the hubs by more than k.
-
-A *heavy star* counts its one hub t times, which makes it tight where t or t + 1 leaves join that:
-
-    t y(hub, leaf pairs) - y(leaf, leaf pairs) <= t (t + 1) / 2.
+communities, the limit is lower where the sum of b is more than k.
 
 A *cycle* row is a path instead. If all of its k pairs are together, so are its ends:
 
@@ -20,16 +17,20 @@ A *cycle* row is a path instead. If all of its k pairs are together, so are its 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from modmax.runtime.arrays import Floats, Indices, concatenated
 from modmax.runtime.jit import helper, kernel
 from modmax.runtime.prefetch import prefetch
 from modmax.runtime.randomness import scramble
 
+Counts = NDArray[np.int8]
+
 # Rows with a multiplier of 0 are dropped, so new ones start just above it.
 NEW_MULTIPLIER = 1e-200
+MAX_COUNT = 100
 LOOK_AHEAD = 32
-CYCLE, HEAVY = 255, 128  # In place of a number of hubs: a cycle, and HEAVY + t for a heavy star.
+N_SHAPES = 24  # Rows of up to this many nodes are sorted by their number.
 
 
 class Rows(NamedTuple):
@@ -37,72 +38,59 @@ class Rows(NamedTuple):
 
     starts: Indices
     nodes: Indices
-    hubs: Indices  # How many of each row's nodes are hubs, or one of the marks above.
+    counts: Counts  # The b of each entry of `nodes`, and 0 throughout a cycle.
     multipliers: Floats  # The dual solution.
 
     @staticmethod
     def empty() -> "Rows":
-        none = np.zeros(0, np.uint32)
-        return Rows(np.zeros(1, np.uint32), none, none, np.zeros(0))
+        return Rows.alike(np.zeros(0, np.uint32), [1])
 
     @staticmethod
-    def of_triangles(nodes: Indices) -> "Rows":
-        count = len(nodes) // 3
-        starts = np.arange(0, len(nodes) + 1, 3, dtype=np.uint32)
-        return Rows(starts, nodes, np.ones(count, np.uint32), np.zeros(count))
+    def alike(nodes: Indices, counts: list[int]) -> "Rows":
+        """Return rows that all have these counts."""
+        n_rows = len(nodes) // len(counts)
+        starts = np.arange(0, len(nodes) + 1, len(counts), dtype=np.uint32)
+        return Rows(
+            starts, nodes, np.array([counts], np.int8).repeat(n_rows, 0).ravel(), np.zeros(n_rows)
+        )
 
-    def extended(self, batches: list["Rows"]) -> "Rows":
-        tables = [self]
-        for new in batches:
-            starts = new.starts[1:] + sum(len(table.nodes) for table in tables)
-            tables.append(Rows(starts, new.nodes, new.hubs, new.multipliers + NEW_MULTIPLIER))
+    def followed_by(self, others: list["Rows"], start: float = 0.0) -> "Rows":
+        """Append the others, with `start` added to their multipliers."""
+        if not others:
+            return self
+        tables, size = [self], len(self.nodes)
+        for starts, nodes, counts, multipliers in others:
+            tables.append(Rows(starts[1:] + size, nodes, counts, multipliers + start))
+            size += len(nodes)
         return Rows._make(concatenated(*tables))
-
-
-class RowTerms(NamedTuple):
-    """The pairs in each row, those with coefficient +1 first. Triangles are the first rows."""
-
-    starts: Indices
-    splits: Indices  # Where each row's terms with coefficient -1 begin.
-    limits: Floats  # Each row's right-hand side.
-    pairs: Indices
-    n_triangles: int
 
 
 @kernel
 def rename_nodes(rows: Rows, new_name: Indices, count: int) -> Rows:
     """Rewrite rows for `count` merged nodes, and leave out the nodes that are named `count`.
 
-    A hub and a leaf that merge cancel, and equal nodes count once. A path loses its detours.
+    The counts of nodes that merge add up. A path loses its detours.
     """
-    starts, nodes, hubs, multipliers = rows
-    new_starts, new_hubs = np.zeros(len(starts), np.uint32), np.zeros(len(hubs), np.uint32)
-    new_nodes = np.empty(len(nodes), np.uint32)
-    balance = np.zeros(count + 1, np.float64)
+    starts, nodes, counts, multipliers = rows
+    new_starts, new_nodes = np.zeros(len(starts), np.uint32), np.empty(len(nodes), np.uint32)
+    new_counts, summed = np.zeros(len(nodes), np.int8), np.zeros(count + 1, np.int64)
     size = 0
-    for row in range(len(hubs)):
-        if hubs[row] == CYCLE:
-            size = _rename_path(
-                nodes[starts[row] : starts[row + 1]], new_name, count, new_nodes, size
-            )
-            new_starts[row + 1], new_hubs[row] = size, CYCLE
-            continue
-        n_hubs, weight = (1, hubs[row] - HEAVY) if hubs[row] > HEAVY else (hubs[row], 1)
-        for entry in range(starts[row], starts[row + 1]):
-            balance[new_name[nodes[entry]]] += weight if entry < starts[row] + n_hubs else -1.0
-        weight = int(balance[new_name[nodes[starts[row]]]]) if hubs[row] > HEAVY else 1
-        for side in (1.0, -1.0):
-            for entry in range(starts[row], starts[row + 1]):
-                node = new_name[nodes[entry]]
-                if balance[node] * side > 0 and node < count:
-                    balance[node] = 0.0
-                    new_nodes[size] = node
-                    size += 1
-                    new_hubs[row] += side > 0
-        if weight > 1 and new_hubs[row] == 1:
-            new_hubs[row] = HEAVY + min(weight, hubs[row] - HEAVY)
+    for row in range(len(multipliers)):
+        start, end = np.int64(starts[row]), np.int64(starts[row + 1])
+        if start < end and counts[start] == 0:
+            size = _rename_path(nodes[start:end], new_name, count, new_nodes, size)
+        else:
+            for entry in range(start, end):
+                summed[new_name[nodes[entry]]] += counts[entry]
+            for side in (-1, 1):
+                for entry in range(start, end):
+                    node = new_name[nodes[entry]]
+                    if summed[node] * side > 0 and node < count:
+                        new_counts[size] = side * min(side * summed[node], MAX_COUNT)
+                        new_nodes[size], summed[node] = node, 0
+                        size += 1
         new_starts[row + 1] = size
-    return Rows(new_starts, new_nodes[:size], new_hubs, multipliers)
+    return Rows(new_starts, new_nodes[:size], new_counts[:size], multipliers)
 
 
 @helper
@@ -119,114 +107,86 @@ def _rename_path(path: Indices, new_name: Indices, count: int, renamed: Indices,
 
 
 @helper
-def _fingerprint(
-    nodes: Indices, start: np.int64, end: np.int64, hubs: int, most_count: int
-) -> np.uint64:
-    """Return 0 for a row that says nothing."""
-    fingerprint = np.uint64(0)
-    if HEAVY < hubs < CYCLE:
-        if end - start - 1 <= hubs - HEAVY:
-            return fingerprint
-        fingerprint, hubs = np.uint64(hubs), 1
-    if hubs == CYCLE and end - start >= 3:
-        for entry in range(start, end):
-            fingerprint = scramble(fingerprint + np.uint64(nodes[entry] + 1))
-    elif end - start - hubs >= 2 and (hubs > 0 or end - start > most_count):
-        for entry in range(start, end):
-            fingerprint += scramble(np.uint64(2 * nodes[entry] + 1 + (entry < start + hubs)))
-    return fingerprint
+def _fingerprint(rows: Rows, row: int, most_count: int) -> np.uint64:
+    """Return 0 for a row that is out of use or says nothing."""
+    start, end = np.int64(rows.starts[row]), np.int64(rows.starts[row + 1])
+    fingerprint, total = np.uint64(0), 0
+    if rows.multipliers[row] <= 0 or end - start < 2:
+        return fingerprint
+    for entry in range(start, end):
+        if rows.counts[start] == 0:  # Only in a cycle does the order matter.
+            fingerprint = scramble(fingerprint)
+        fingerprint += scramble(
+            np.uint64(256 * np.int64(rows.nodes[entry]) + rows.counts[entry] + 128)
+        )
+        total += rows.counts[entry]
+    has_one_sign = rows.counts[start] * rows.counts[end - 1] > 0
+    says_something = abs(total) > most_count or (end - start > 2 and not has_one_sign)
+    return fingerprint if says_something else np.uint64(0)
+
+
+@helper
+def _shape(rows: Rows, row: int) -> int:
+    """Return 0 for a triangle, and otherwise the number of nodes."""
+    start, counts = np.int64(rows.starts[row]), rows.counts
+    size = np.int64(rows.starts[row + 1]) - start
+    if size == 3 and counts[start] == -1 and counts[start + 1] == counts[start + 2] == 1:
+        return 0
+    return min(int(size), N_SHAPES)
 
 
 @kernel
-def tidy(rows: Rows, most_count: int) -> Rows:
-    """Keep the rows that are in use and say something, once each, with the triangles first.
+def tidy(rows: Rows, chosen: Indices, most_count: int) -> tuple[Rows, int]:
+    """Keep the chosen rows that are in use and say something, once each. Count the triangles.
 
-    Rows are compared by fingerprint. A collision would only move a multiplier to another valid
-    row, which cannot make a bound wrong.
+    Those come first and the others by length, since loops of one length run faster. Rows are
+    compared by fingerprint. A collision would only move a multiplier to another valid row, which
+    cannot make a bound wrong.
     """
-    starts, nodes, hubs, multipliers = rows
+    starts, nodes, counts, multipliers = rows
+    kept, fingerprints = (
+        np.empty(len(chosen), np.uint32),
+        np.zeros(len(chosen) + LOOK_AHEAD, np.uint64),
+    )
+    n_used = 0
+    for row in chosen:
+        kept[n_used], fingerprints[n_used] = row, _fingerprint(rows, row, most_count)
+        n_used += fingerprints[n_used] != 0
+
     n_slots = 4
-    while n_slots < 2 * len(hubs):
+    while n_slots < 2 * n_used:
         n_slots *= 2
     slots = np.zeros((n_slots, 2), np.uint32)  # One past a kept row, and half its fingerprint.
-    fingerprints = np.zeros(len(hubs) + LOOK_AHEAD, np.uint64)  # 0 for a row that goes.
-    for row in range(len(hubs)):
-        start, end = np.int64(starts[row]), np.int64(starts[row + 1])
-        if multipliers[row] > 0:
-            fingerprints[row] = _fingerprint(nodes, start, end, hubs[row], most_count)
-    new_starts, new_hubs = np.zeros(len(starts), np.uint32), np.empty(len(hubs), np.uint32)
-    new_nodes, new_multipliers = np.empty(len(nodes), np.uint32), np.empty(len(hubs), np.float64)
-    count = size = 0
-    for triangles in (True, False):
-        for row in range(len(hubs)):
-            start, end = np.int64(starts[row]), np.int64(starts[row + 1])
-            if (end - start == 3 and hubs[row] > 0) != triangles:
-                continue
-            prefetch(slots, np.int64(fingerprints[row + LOOK_AHEAD]) & (n_slots - 1))
-            if fingerprints[row] == 0:
-                continue
-            slot = np.int64(fingerprints[row]) & (n_slots - 1)
-            mark = np.uint32(fingerprints[row] >> np.uint64(32))
-            while slots[slot, 0] and slots[slot, 1] != mark:
-                slot = (slot + 1) & (n_slots - 1)
-            if slots[slot, 0]:
-                new_multipliers[slots[slot, 0] - 1] += multipliers[row]
-                continue
-            for entry in range(start, end):
-                new_nodes[size] = nodes[entry]
-                size += 1
-            new_hubs[count], new_multipliers[count] = hubs[row], multipliers[row]
-            count += 1
-            new_starts[count], slots[slot, 0], slots[slot, 1] = size, count, mark
-    return Rows(
-        new_starts[: count + 1], new_nodes[:size], new_hubs[:count], new_multipliers[:count]
-    )
-
-
-@kernel
-def expand(rows: Rows, most_count: int) -> tuple[Indices, Indices, Floats, Indices, Indices]:
-    """Return the `starts`, `splits` and `limits` of `RowTerms`, and each term's two nodes."""
-    starts, nodes, hubs, _ = rows
-    term_starts, splits = np.zeros(len(starts), np.uint32), np.empty(len(hubs), np.uint32)
-    limits = np.empty(len(hubs), np.float64)
-    for row in range(len(hubs)):
-        length = np.int64(starts[row + 1]) - starts[row]
-        if hubs[row] == CYCLE:
-            n_positive, n_terms, limits[row] = length - 1, length, length - 2
-        elif hubs[row] > HEAVY:  # Its hub's terms are repeated.
-            weight = np.int64(hubs[row]) - HEAVY
-            n_positive, limits[row] = weight * (length - 1), weight * (weight + 1) // 2
-            n_terms = n_positive + (length - 1) * (length - 2) // 2
-        else:
-            n_positive, n_terms = hubs[row] * (length - hubs[row]), length * (length - 1) // 2
-            surplus = abs(length - 2 * np.int64(hubs[row]))
-            limits[row] = (length - surplus) // 2
-            if surplus > most_count:
-                each, extra = divmod(surplus, most_count)
-                limits[row] = (length - most_count * each * each - extra * (2 * each + 1)) // 2
-        splits[row], term_starts[row + 1] = (
-            term_starts[row] + n_positive,
-            term_starts[row] + n_terms,
-        )
-    first = np.empty(term_starts[len(hubs)], np.uint32)
-    second = np.empty(term_starts[len(hubs)], np.uint32)
-    for row in range(len(hubs)):
-        positive, negative = np.int64(term_starts[row]), np.int64(splits[row])
-        if hubs[row] == CYCLE:
-            path = nodes[starts[row] : starts[row + 1]]
-            for step in range(len(path)):
-                first[positive + step] = path[step]
-                second[positive + step] = path[(step + 1) % len(path)]
+    summed = np.empty(n_used, np.float64)
+    before = np.zeros((N_SHAPES + 2, 2), np.uint32)  # The rows and the nodes before each shape.
+    n_kept = 0
+    for index in range(n_used):
+        prefetch(slots, np.int64(fingerprints[index + LOOK_AHEAD]) & (n_slots - 1))
+        row, slot = kept[index], np.int64(fingerprints[index]) & (n_slots - 1)
+        mark = np.uint32(fingerprints[index] >> np.uint64(32))
+        while slots[slot, 0] and slots[slot, 1] != mark:
+            slot = (slot + 1) & (n_slots - 1)
+        if slots[slot, 0]:
+            summed[slots[slot, 0] - 1] += multipliers[row]
             continue
-        n_hubs, repeats = (1, hubs[row] - HEAVY) if hubs[row] > HEAVY else (hubs[row], 1)
-        leaves = np.int64(starts[row]) + n_hubs
-        for one in range(np.int64(starts[row]), np.int64(starts[row + 1])):
-            for other in range(one + 1, np.int64(starts[row + 1])):
-                if one < leaves <= other:
-                    for _ in range(repeats):
-                        first[positive], second[positive] = nodes[one], nodes[other]
-                        positive += 1
-                else:
-                    first[negative], second[negative] = nodes[one], nodes[other]
-                    negative += 1
-    return term_starts, splits, limits, first, second
+        kept[n_kept], summed[n_kept] = row, multipliers[row]
+        n_kept += 1
+        slots[slot, 0], slots[slot, 1], shape = n_kept, mark, _shape(rows, row)
+        before[shape + 1, 0] += 1
+        before[shape + 1, 1] += starts[row + 1] - starts[row]
+    for shape in range(N_SHAPES + 1):
+        before[shape + 1, 0] += before[shape, 0]
+        before[shape + 1, 1] += before[shape, 1]
+
+    size, n_triangles = before[N_SHAPES + 1, 1], np.int64(before[1, 0])
+    new_starts, new_multipliers = np.zeros(n_kept + 1, np.uint32), np.empty(n_kept, np.float64)
+    new_nodes, new_counts = np.empty(size, np.uint32), np.empty(size, np.int8)
+    for index in range(n_kept):
+        row, shape = kept[index], _shape(rows, kept[index])
+        new_row, end = before[shape, 0], np.int64(before[shape, 1])
+        for entry in range(starts[row], starts[row + 1]):
+            new_nodes[end], new_counts[end] = nodes[entry], counts[entry]
+            end += 1
+        new_starts[new_row + 1], new_multipliers[new_row] = end, summed[index]
+        before[shape, 0], before[shape, 1] = new_row + 1, end
+    return Rows(new_starts, new_nodes, new_counts, new_multipliers), int(n_triangles)

@@ -6,27 +6,29 @@ The alternating direction method of multipliers switches between sweeps over the
 projection onto that cone. Rows and columns are scaled by a power of the clusters' strengths.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
-from modmax.exact.bounds.rows import RowTerms
-from modmax.exact.bounds.subproblem import Block, Pairs, Subproblem
-from modmax.exact.bounds.sweeps import Ascent, WeightedRows, clip, sweep
+from modmax.exact.bounds.pairs import Pairs
+from modmax.exact.bounds.subproblem import Block, Subproblem
+from modmax.exact.bounds.sweeps import Ascent, clip
 from modmax.exact.presolve.part import Part
 from modmax.runtime.arrays import Floats
-from modmax.runtime.jit import allocating_helper, inexact_kernel
+from modmax.runtime.jit import inexact_kernel
 
 ITERATIONS = 5
 SWEEPS_PER_ITERATION = 4
 OVER_RELAXATION = 1.6
-PENALTY = 0.05  # In mean edge weights.
+BALANCE = 1.5
+LEAST_PENALTY, MOST_PENALTY = 0.05, 2.0  # In mean edge weights.
 SCALE_POWER = 0.35
 
 
 def improve_block(
     subproblem: Subproblem,
     block: Block,
-    terms: RowTerms,
-    weighted: WeightedRows,
+    start_ascent: Callable[[Floats, Floats], Ascent],
     reduced: Floats,
     part: Part,
 ) -> Block:
@@ -34,14 +36,23 @@ def improve_block(
 
     `reduced` are the reduced costs without the block.
     """
-    pairs, penalty = subproblem.pairs, PENALTY * part.unit
+    pairs = subproblem.pairs
     sizes = subproblem.volumes / max(part.volumes.mean(), 1e-300)
     scale = np.maximum(sizes, 1e-3) ** SCALE_POWER
     outer = np.outer(scale, scale)
+    # Single precision only makes a bound weaker.
+    root = (block.factor / (scale[:, None] * part.unit**0.5)).astype(np.float32)
+    primal, dual = (block.primal * outer).astype(np.float32), root @ root.T
+    # The method is quickest when the primal and the dual weigh about the same in it.
+    ratio = float(np.linalg.norm(dual)) / max(float(np.linalg.norm(primal)), 1e-9)
+    ratio = min(max(BALANCE * ratio, LEAST_PENALTY), MOST_PENALTY)
+    blend, penalty = primal - dual / ratio, ratio * part.unit
     steps = ~pairs.apart / (2 * penalty * outer[pairs.first, pairs.second] ** 2)
-    ascent = Ascent.start(terms, subproblem.rows, weighted, steps * reduced, steps)
-    primal, dual = block.primal * outer, block.factor @ block.factor.T / (penalty * outer)
-    values, vectors = _alternate(ascent, pairs, scale, primal, dual, part.shift)
+    ascent = start_ascent(steps * reduced, steps)
+    for _ in range(ITERATIONS):
+        _centre(pairs, ascent.z, scale, primal, blend, part.shift)
+        ascent.sweep(SWEEPS_PER_ITERATION)
+        primal, values, vectors = _project(pairs, ascent.z, scale, primal, blend, part.shift)
     negative = values < 0
     factor = (
         scale[:, None] * vectors[:, negative] * np.sqrt(-values[negative].astype(float) * penalty)
@@ -50,40 +61,32 @@ def improve_block(
 
 
 @inexact_kernel
-def _alternate(
-    ascent: Ascent, pairs: Pairs, scale: Floats, primal: Floats, dual: Floats, shift: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Iterate in place, and return the eigendecomposition of the last primal - dual."""
-    first, second, y, z, size = pairs.first, pairs.second, pairs.y, ascent.z, len(scale)
-    blend = np.empty((size, size), np.float32)  # Single precision only makes a bound weaker.
-    for _ in range(ITERATIONS):
-        for pair in range(len(y)):
-            i, j = first[pair], second[pair]
-            centre = (primal[i, j] + dual[i, j]) / (scale[i] * scale[j]) + shift
-            y[pair] = 0.0 if pairs.apart[pair] else centre
-            z[pair] += y[pair]
-        for _ in range(SWEEPS_PER_ITERATION):
-            sweep(ascent)
-        for pair in range(len(y)):
-            i, j = first[pair], second[pair]
-            y[pair], z[pair] = clip(z[pair]), z[pair] - y[pair]
-            blend[i, j] = blend[j, i] = OVER_RELAXATION * scale[i] * scale[j] * (y[pair] - shift)
-        for i in range(size):
-            blend[i, i] = OVER_RELAXATION * scale[i] * scale[i] * (1 - shift)
-            for j in range(size):
-                blend[i, j] += (1 - OVER_RELAXATION) * primal[i, j] - dual[i, j]
-        values, vectors = np.linalg.eigh(blend)
-        projected = _positive_part(values, vectors)
-        for i in range(size):
-            for j in range(size):
-                primal[i, j] = projected[i, j]
-                dual[i, j] = projected[i, j] - blend[i, j]
-    return values, vectors
+def _centre(
+    pairs: Pairs, z: Floats, scale: Floats, primal: np.ndarray, blend: np.ndarray, shift: float
+) -> None:
+    """Put the centre y at primal + dual. `blend` is primal - dual."""
+    for pair in range(len(z)):
+        i, j = pairs.first[pair], pairs.second[pair]
+        centre = (2 * primal[i, j] - blend[i, j]) / (scale[i] * scale[j]) + shift
+        pairs.y[pair] = 0.0 if pairs.apart[pair] else centre
+        z[pair] += pairs.y[pair]
 
 
-@allocating_helper
-def _positive_part(values: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    size, rank = len(values), 1
+@inexact_kernel
+def _project(
+    pairs: Pairs, z: Floats, scale: Floats, primal: np.ndarray, blend: np.ndarray, shift: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Move `blend` towards the new y. Return its positive part and its eigendecomposition."""
+    y, size = pairs.y, len(scale)
+    for pair in range(len(y)):
+        i, j = pairs.first[pair], pairs.second[pair]
+        y[pair], z[pair] = clip(z[pair]), z[pair] - y[pair]
+        blend[i, j] += OVER_RELAXATION * (scale[i] * scale[j] * (y[pair] - shift) - primal[i, j])
+        blend[j, i] = blend[i, j]
+    for i in range(size):
+        blend[i, i] += OVER_RELAXATION * (scale[i] * scale[i] * (1 - shift) - primal[i, i])
+    values, vectors = np.linalg.eigh(blend)
+    rank = 1
     while rank < size and values[size - 1 - rank] > 0:
         rank += 1
     root = np.empty((rank, size), np.float32)
@@ -91,4 +94,4 @@ def _positive_part(values: np.ndarray, vectors: np.ndarray) -> np.ndarray:
         length = np.sqrt(max(values[size - 1 - k], 0.0))
         for i in range(size):
             root[k, i] = length * vectors[i, size - 1 - k]
-    return np.dot(root.T, root)  # type: ignore[no-any-return]
+    return np.dot(root.T, root), values, vectors

@@ -7,9 +7,12 @@ import numpy as np
 
 from modmax.certificate.limits import binds_parts, pairs_in
 from modmax.exact.bounds.limit_rows import NO_LIMIT_ROWS, LimitRows
+from modmax.exact.bounds.pairs import Pairs
 from modmax.exact.bounds.rows import Rows, rename_nodes
 from modmax.exact.presolve.charges import Charges
 from modmax.exact.presolve.part import Part
+from modmax.heuristics.louvain import louvain
+from modmax.heuristics.run import Run
 from modmax.model.labels import components
 from modmax.model.objective import edges_once
 from modmax.runtime.arrays import (
@@ -18,33 +21,14 @@ from modmax.runtime.arrays import (
     Indices,
     Integers,
     bytes_in,
-    concatenated,
     identity,
     sum_by,
 )
-from modmax.runtime.jit import kernel
+from modmax.runtime.randomness import random_state
+from modmax.runtime.stop import Stop
 
 FACTOR_BITS = 23
-
-
-class Pairs(NamedTuple):
-    """The stored pairs of nodes. Any other pair has no edge, is in no row, and has y = 0."""
-
-    first: Indices
-    second: Indices
-    weights: Floats
-    is_edge: Flags  # An edge's weight may be negative, or have cancelled to 0.
-    apart: Flags  # Whether the two may not share a community.
-    y: Floats  # How far the relaxation puts them together, from 0 to 1.
-
-    def select(self, which: Flags) -> "Pairs":
-        return Pairs._make(column[which] for column in self)
-
-    def joined(self, more: Integers, *, is_apart: bool) -> "Pairs":
-        """Add pairs of weight 0, as forbidden ones or else as edges."""
-        first, second = more.T.astype(np.uint32)
-        zeros, apart = np.zeros(len(more)), np.full(len(more), is_apart)
-        return Pairs._make(concatenated(self, (first, second, zeros, ~apart, apart, zeros)))
+NODES_FOR_LANES = range(250, 100_000)  # Fewer have too few rows, and more too many.
 
 
 class Block(NamedTuple):
@@ -81,6 +65,7 @@ class Subproblem(NamedTuple):
     rows: Rows
     block: Block | None = None
     limit_rows: LimitRows = NO_LIMIT_ROWS
+    regions: Indices | None = None  # Rough communities of the objective's nodes, for the lanes.
 
     @staticmethod
     def whole(part: Part) -> "Subproblem":
@@ -99,6 +84,7 @@ class Subproblem(NamedTuple):
             inside=0.0,
             pairs=pairs,
             rows=Rows.empty(),
+            regions=_regions(part),
         )
 
     @property
@@ -109,19 +95,20 @@ class Subproblem(NamedTuple):
     def nbytes(self) -> int:
         return bytes_in(*self.pairs, *self.rows, *(self.block or ())) + 24 * self.limit_rows.n_terms
 
-    def _by_cluster(self, labels: Indices) -> Indices:
+    def by_cluster(self, labels: Indices) -> Indices:
+        """Return the label of one node of each cluster."""
         by_cluster = np.empty(self.n_clusters, np.uint32)
         by_cluster[self.cluster_of] = labels
         return by_cluster
 
     def together_in(self, labels: Indices) -> Flags:
         """Flag the pairs that share a community in a partition that keeps clusters whole."""
-        by_cluster = self._by_cluster(labels)
+        by_cluster = self.by_cluster(labels)
         return np.equal(by_cluster[self.pairs.first], by_cluster[self.pairs.second])
 
     def holds(self, labels: Indices) -> bool:
         """Say whether a partition of the objective's nodes is one of this subproblem's."""
-        keeps_clusters = np.array_equal(self._by_cluster(labels)[self.cluster_of], labels)
+        keeps_clusters = np.array_equal(self.by_cluster(labels)[self.cluster_of], labels)
         return keeps_clusters and not self.together_in(labels)[self.pairs.apart].any()
 
     def forbid(self, which: Flags) -> "Subproblem":
@@ -163,66 +150,11 @@ class Subproblem(NamedTuple):
             rows=rename_nodes(self.rows, groups, count),
             block=self.block and self.block.contract(groups, count),
             limit_rows=self.limit_rows,
+            regions=self.regions,
         )
 
 
-@kernel
-def store_pairs(
-    count: int, known: Pairs, keep: Flags, first: Indices, second: Indices
-) -> tuple[Pairs, Indices]:
-    """Store once each pair that is to be kept or is listed. Return where the listed ones went.
-
-    Repeats among the known pairs, which contraction leaves, add their weights and average y.
-    """
-    n_known = len(keep)
-    n_entries = n_known + len(first)
-    # A counting sort by the lower node. Taking the higher one along saves a cache miss later.
-    starts = np.zeros(count + 2, np.uint32)
-    for pair in range(n_known):
-        starts[min(known.first[pair], known.second[pair]) + 2] += keep[pair]
-    for term in range(len(first)):
-        starts[min(first[term], second[term]) + 2] += 1
-    for node in range(count):
-        starts[node + 2] += starts[node + 1]
-    entries = np.empty((n_entries, 2), np.uint32)
-    for entry in range(n_entries):
-        if entry >= n_known:
-            one, other = first[entry - n_known], second[entry - n_known]
-        elif keep[entry]:
-            one, other = known.first[entry], known.second[entry]
-        else:
-            continue
-        index = starts[min(one, other) + 1]
-        entries[index, 0], entries[index, 1] = entry, max(one, other)
-        starts[min(one, other) + 1] += 1
-
-    room = min(n_entries, count * (count - 1) // 2)
-    lows, highs = np.empty(room, np.uint32), np.empty(room, np.uint32)
-    place = np.empty(n_entries, np.uint32)
-    place_after = np.zeros(count, np.uint32)  # One past the latest pair with each higher node.
-    size = 0
-    for low in range(count):
-        earlier = size
-        for index in range(starts[low], starts[low + 1]):
-            entry, high = entries[index, 0], entries[index, 1]
-            if place_after[high] <= earlier:
-                lows[size], highs[size] = low, high
-                size += 1
-                place_after[high] = size
-            place[entry] = place_after[high] - 1
-
-    weights, y = np.zeros(size, np.float64), np.zeros(size, np.float64)
-    is_edge, apart = np.zeros(size, np.bool_), np.zeros(size, np.bool_)
-    repeats, lost = np.zeros(size, np.uint32), np.zeros(size, np.float64)
-    for pair in range(n_known):
-        if keep[pair]:
-            stored = place[pair]
-            # Kahan's sum, whose error does not grow with the number of repeats.
-            before, addend = weights[stored], known.weights[pair] + lost[stored]
-            weights[stored] = before + addend
-            lost[stored] = addend - (weights[stored] - before)
-            is_edge[stored] |= known.is_edge[pair]
-            apart[stored] |= known.apart[pair]
-            repeats[stored] += 1
-            y[stored] += (known.y[pair] - y[stored]) / repeats[stored]
-    return Pairs(lows[:size], highs[:size], weights, is_edge, apart, y), place[n_known:]
+def _regions(part: Part) -> Indices | None:
+    if part.limits is not None or part.objective.n_nodes not in NODES_FOR_LANES:
+        return None
+    return louvain(part.objective, Run(random_state(0), Stop())).labels

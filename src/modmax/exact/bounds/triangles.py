@@ -4,7 +4,7 @@ import numpy as np
 
 from modmax.runtime.arrays import Indices, Links
 from modmax.runtime.jit import inexact_kernel
-from modmax.runtime.randomness import RandomState, permutation, uniform
+from modmax.runtime.randomness import RandomState, uniform
 
 MIN_VIOLATION = 0.01
 MAX_INSPECTED = 50_000_000  # Keeps one call short on any graph.
@@ -12,9 +12,14 @@ MAX_INSPECTED = 50_000_000  # Keeps one call short on any graph.
 
 @inexact_kernel
 def violated_triangles(
-    support: Links, last_hops: Links, symmetric: bool, room: int, random: RandomState
+    support: Links,
+    last_hops: Links,
+    symmetric: bool,
+    sources: Indices,
+    room: int,
+    random: RandomState,
 ) -> Indices:
-    """For pairs (i, j), find the hub k that most violates y(i, k) + y(k, j) - y(i, j) <= 1.
+    """For each source i and any j, find the k that most violates y_ik + y_kj - y_ij <= 1.
 
     `support` lists the pairs with y > 0, and `last_hops` those that may serve as (k, j).
     If the two are the same (`symmetric`), one order of i and j is enough.
@@ -24,7 +29,7 @@ def violated_triangles(
     found, size, inspected = np.empty(3 * room, np.uint32), 0, 0
     y_to, best = np.zeros(count, np.float64), np.zeros(count, np.float64)
     hub_for, reached = np.empty(count, np.uint32), np.empty(count, np.uint32)
-    for i in permutation(count, random):
+    for i in sources:
         if inspected > MAX_INSPECTED or size == len(found):
             break
         for entry in range(support.indptr[i], support.indptr[i + 1]):

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from modmax.exact.bounds.limit_rows import NO_LIMIT_ROWS
+from modmax.exact.bounds.pairs import store_pairs
 from modmax.exact.bounds.relaxation import Tier
-from modmax.exact.bounds.rows import CYCLE, HEAVY, Rows, rename_nodes
-from modmax.exact.bounds.subproblem import Block, Subproblem, store_pairs
+from modmax.exact.bounds.rows import Rows, rename_nodes
+from modmax.exact.bounds.subproblem import Block, Subproblem
 from modmax.exact.checkpoint.file import Record, as_array
 from modmax.exact.presolve.part import Part
 from modmax.exact.search.branch import Branch
@@ -68,7 +69,7 @@ def warmed(part: Part, branch: Branch, record: Record) -> Branch:
     first, second = (record.indices(name, count, len(arrays["y"])) for name in ("first", "second"))
     if (first == second).any() or (known.first == known.second).any():
         raise ValueError("a cluster is paired with itself")
-    pairs, places = store_pairs(count, known, np.ones(len(known.y), np.bool_), first, second)
+    pairs, places = store_pairs(count, known, [first], [second])
     pairs.y[:] = 0.0
     pairs.y[places] = arrays["y"]
     block, limit_rows = None, NO_LIMIT_ROWS
@@ -93,11 +94,9 @@ def _rows(record: Record, count: int) -> Rows:
     rows = Rows._make(record.arrays[f"rows {name}"] for name in Rows._fields)
     n_rows, n_nodes = len(rows.multipliers), len(rows.nodes)
     record.indices("rows nodes", count, n_nodes)
-    hubs = record.indices("rows hubs", CYCLE + 1, n_rows)
     starts = record.indices("rows starts", n_nodes + 1, n_rows + 1).astype(np.int64)
     lengths: Integers = starts[1:] - starts[:-1]
-    is_heavy = (hubs > HEAVY) & (hubs < CYCLE)
-    most_terms = np.where(hubs == CYCLE, lengths, lengths * (lengths + HEAVY * is_heavy))
-    if (lengths < is_heavy).any() or most_terms.sum(dtype=float) >= 2**32:
+    is_sound = len(rows.counts) == n_nodes and rows.counts.dtype == np.int8
+    if not is_sound or (lengths < 0).any() or (lengths * lengths).sum(dtype=float) >= 2**32:
         raise ValueError("a row is malformed")
     return rename_nodes(rows, identity(count), count)  # This leaves no node twice in a row.

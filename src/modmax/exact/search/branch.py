@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 from modmax.exact.bounds.relaxation import Bound, Relaxation, Tier
+from modmax.exact.bounds.separation import separate
 from modmax.exact.bounds.subproblem import Subproblem
 from modmax.exact.presolve.part import Part
 from modmax.exact.search.decisions import Decisions
@@ -22,6 +23,8 @@ WORK_PER_TASK = 20_000_000
 ROUNDS_PER_ROUNDING = 4
 MAX_HISTORY = 50
 LEAST_ROOM = 0.3  # The share of its terms that a relaxation needs free for new rows.
+# Most new rows soon fall idle, so a round at most doubles a relaxation of more terms than this.
+FREE_GROWTH = 1_000_000
 NARROW_GAP = 0.1  # In mean edge weights. Below it, a split that must come anyway comes at once.
 
 
@@ -96,7 +99,8 @@ class BranchTask(ABC):
         subproblem = branch.subproblem
         if branch.tier == Tier.SEMIDEFINITE and subproblem.block is None:
             subproblem = subproblem.with_block(self._part.shift)
-        relaxation = Relaxation(self._part, subproblem)
+        # Below the root, other branches keep the threads busy.
+        relaxation = Relaxation(self._part, subproblem, self._workers if branch.is_root else None)
         branches = []
         if relaxation.is_empty():
             self.steps += [] if branch.proof is None else [branch.proof.emptied()]
@@ -134,15 +138,14 @@ class BranchTask(ABC):
                 return self._close(branch, Solved(relaxation, bound))
         if tier != branch.tier:
             branch = branch._replace(tier=branch.tier if tier is None else tier, history=())
-        extended = relaxation.separate(
-            branch.tier, self._room(relaxation), self._random, self._workers
-        )
+        room = min(self._room(relaxation), max(FREE_GROWTH, relaxation.n_terms))
+        extended = separate(relaxation, branch.tier, room, self._random, self._workers)
         branch = branch._replace(subproblem=extended)
         return self._shrink(branch, relaxation, bound, must_split=tier is None)
 
     def _room(self, relaxation: Relaxation) -> int:
         """Return how many more terms the memory limit allows."""
-        return max(self._settings.memory.max_terms - len(relaxation.terms.pairs), 0)
+        return max(self._settings.memory.max_terms - relaxation.n_terms, 0)
 
     def _next_tier(self, branch: Branch, relaxation: Relaxation) -> Tier | None:
         """Return the tier of the branch's next round, or None to split it."""

@@ -12,7 +12,7 @@ from modmax.certificate.records import pack
 from modmax.exact.bounds.coarse_duals import attempts
 from modmax.exact.bounds.limit_rows import NO_LIMIT_ROWS, LimitRows
 from modmax.exact.bounds.relaxation import LIMIT_BITS, Bound, Relaxation
-from modmax.exact.bounds.rows import CYCLE, HEAVY, Rows
+from modmax.exact.bounds.rows import Rows
 from modmax.exact.bounds.subproblem import Block, Subproblem
 from modmax.exact.presolve.part import Part
 from modmax.exact.search.decisions import Decisions
@@ -76,21 +76,10 @@ def branching_record(solved: Solved, decisions: Decisions, cutoff: float) -> byt
     return _packed("branch", part, duals, *_plainly_rounded(part, duals, spare), named)
 
 
-def _counts(rows: Rows) -> np.ndarray:
-    """Return the coefficient of each entry of the rows, and 0 throughout a cycle."""
-    lengths, hubs = np.diff(rows.starts), rows.hubs.astype(np.int16)
-    counts = np.repeat((hubs != CYCLE).astype(np.int8), lengths)
-    heavy = (hubs > HEAVY) & (hubs != CYCLE)
-    counts[rows.starts[:-1][heavy]] = HEAVY - hubs[heavy]
-    for place in range(int(hubs[hubs < HEAVY].max(initial=0))):
-        counts[rows.starts[:-1][(hubs > place) & (hubs < HEAVY)] + place] = -1
-    return counts
-
-
 def _plainly_rounded(part: Part, duals: DualSolution, spare: float) -> tuple[Fraction, Integers]:
     """Round to the nearest, as coarsely as the part's guard and `spare` allow in the worst case."""
     rows, total = duals.rows, part.objective.total
-    sizes = np.append(0, np.maximum(np.abs(_counts(rows)), 1).cumsum(dtype=np.int64))
+    sizes = np.append(0, np.maximum(np.abs(rows.counts), 1).cumsum(dtype=np.int64))
     # A row's coefficients and its limit add up to at most the square of its size.
     n_terms = float(np.square(np.diff(sizes[rows.starts]), dtype=np.float64).sum()) / 2 + 1
     largest = max(rows.multipliers.max(initial=0), duals.limit_rows.multipliers.max(initial=0))
@@ -148,7 +137,7 @@ def _packed(
 
 def _groups(duals: DualSolution, multipliers: Integers) -> Iterator[_Group]:
     """Group the rows by their kind and length, and sort them so that neighbours differ little."""
-    rows, counts = duals.rows, _counts(duals.rows)
+    rows, counts = duals.rows, duals.rows.counts
     used = np.flatnonzero(multipliers)
     starts = rows.starts[used].astype(np.int64)
     shapes = 2 * (rows.starts[used + 1] - starts) + (counts[starts] == 0)

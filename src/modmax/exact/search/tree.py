@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import count
 
+import numpy as np
+
 from modmax.certificate.records import pack
 from modmax.certificate.spool import Packed, Spool
 from modmax.exact.bounds.routing import Routed, Routing, RoutingState, can_route
@@ -27,9 +29,14 @@ LEAST_BREEDING_WORK = 1_000_000  # So that the quickest proofs do without.
 TASKS_PER_BREEDING = 24
 SUBTREE_DISCOUNT = 4  # It runs on one machine, so it does not keep pace with an executor's work.
 # A relaxation with room for fewer terms than this is not worth starting.
-LEAST_TERMS_PER_EDGE = 50
+LEAST_TERMS_PER_EDGE, LEAST_TERMS_PER_PAIR_INSIDE = 50, 20
 # A flow has no stars, so it goes on only while it promises this share of the tree's gap, or less.
 FLOW_GAP_SHARE = 0.8
+
+
+def _least_terms(root: Subproblem, best: Candidate) -> float:
+    n_inside = (np.bincount(best.labels) ** 2).sum() / 2
+    return max(LEAST_TERMS_PER_EDGE * len(root.pairs.y), LEAST_TERMS_PER_PAIR_INSIDE * n_inside)
 
 
 class Search(Standing):
@@ -51,7 +58,7 @@ class Search(Standing):
         self._population = population_of(part, run)
         self._is_breeding = self._is_routing = False
         self._bounding_work = self._breeding_work = self._breeding_work_at_best = 0
-        self._is_outgrown = LEAST_TERMS_PER_EDGE * len(root.pairs.y) > self._memory.max_terms
+        self._is_outgrown = _least_terms(root, best) > self._memory.max_terms
         self._routing: Routing | None = None
         self._routed = Routed()
         self.flow_state: RoutingState | None = None  # As the last task left it.

@@ -37,7 +37,7 @@ class WarmStarts:
             self._reduction.node_of[_originals(reduction)[piece.members]]
         ]
         found = self._roots.get(int(np.bincount(earlier).argmax()))
-        if found is None or len(found[1].hubs) == 0:
+        if found is None or len(found[1].nodes) == 0:
             return cold
         originals, rows = found
         count = len(piece.members)
