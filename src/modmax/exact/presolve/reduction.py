@@ -78,7 +78,7 @@ def reduce(
             part_of, _ = components(count, sources, targets, gains > half_step)
         else:
             part_of = _parts(objective, volumes, gains, margin, loss)
-        if passes_left == 0 or stop.due():
+        if passes_left == 0 or part_of[-1] == count - 1 or stop.due():  # Or each node is alone.
             break
         inner = objective.weights * (part_of[sources] == part_of[targets])
         around = _surroundings(objective, volumes, sources, inner, part_of, margin)
