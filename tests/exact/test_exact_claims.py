@@ -94,7 +94,7 @@ def check_profile(problem, oracle, rng):
 
 def check_all(seed, use_strategy):
     """Check each call that takes this seed's problem, and say how each ended."""
-    problem, rng = hard_problem(seed), random.Random(seed)
+    problem, rng = hard_problem(seed, 7 if seed % 10 else 9), random.Random(seed)
     oracle = ExactOracle(problem)
     use_strategy(rng.choice(IN_TURN))
     if len(oracle.partitions) == 0:

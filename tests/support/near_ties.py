@@ -59,6 +59,11 @@ def hard_problem(seed, most_nodes=7):
             options["resolution"] = rng.choice([*usual, 1e-13, 1e-300, 1e6, 1e11, 1e12])
         if rng.random() < 0.35:
             options |= _constraints(rng, list(problem.graph.nodes))
+        elif problem.objective == "cpm" and rng.random() < 0.4:
+            some = [1, 1 + 1e-13, 0.1 + 0.2, 0.3, 0, 1e-9, 1e12]
+            options["node_size"] = {node: rng.choice(some) for node in problem.graph.nodes}
+        if problem.graph.layers and rng.random() < 0.3:
+            options["coupling"] = rng.choice([0.3, 0.1 + 0.2, 1 + 1e-13, 1e-100, 1e12])
         largest = max(abs(problem.graph.edges().weights))
         if problem.definition.is_modularity or largest > 1e-100:
             try:
