@@ -50,7 +50,7 @@ def test_only_long_unused_kernels_are_removed(tmp_path):
 def test_kernels_also_run_as_plain_python():
     code = """
 import modmax, modmax.runtime.prefetch
-modmax.runtime.prefetch.LEAST_PREFETCHED_NODES = 0
+modmax.runtime.prefetch.LEAST_SCATTERED_NODES = modmax.runtime.prefetch.LEAST_PREFETCHED_NODES = 0
 print(modmax.solve("example:florentine"), modmax.detect("example:karate", "cnm"))
 """
     done = python(code, NUMBA_DISABLE_JIT=1)

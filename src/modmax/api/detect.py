@@ -19,8 +19,8 @@ from modmax.model.options import CONSTRAINT_NAMES
 from modmax.model.partition import Partition, labels_of
 from modmax.model.problem import Problem, as_problem
 from modmax.model.result import Result, by_size
-from modmax.model.scoring import quality_of
-from modmax.runtime.arrays import identity
+from modmax.model.scoring import quality_from_sums, quality_of
+from modmax.runtime.arrays import Indices, identity
 from modmax.runtime.errors import InputError, NoPartitionError
 from modmax.runtime.randomness import random_state
 from modmax.runtime.stop import Stop
@@ -108,7 +108,7 @@ def detect(
     result = Result(
         problem=problem,
         labels=by_size(labels),
-        quality=quality_of(problem, objective, labels),
+        quality=_quality(problem, objective, found, labels),
         upper_bound=None,
         status="interrupted" if stop.interrupted else "heuristic",
         method=chosen.name,
@@ -126,6 +126,14 @@ def detect(
             "Give it more time."
         )
     return result
+
+
+def _quality(problem: Problem, objective: Objective, found: Found, labels: Indices) -> float:
+    """Weights of 1 add up alike in any order, so the coarsest graph gives the same score sooner."""
+    is_counted = problem.is_plain and not problem.graph.weighted
+    if is_counted and found.is_connected and found.coarsest is not None:
+        return quality_from_sums(problem, found.coarsest, found.levels[-1])
+    return quality_of(problem, objective, labels)
 
 
 def _constrained(

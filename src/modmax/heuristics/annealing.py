@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from modmax.heuristics.moves import Heat, shake
+from modmax.heuristics.moves import shake
 from modmax.heuristics.run import Run
+from modmax.heuristics.sweeps import Heat
 from modmax.model.labels import renumber
 from modmax.model.objective import Objective, edge_sources
 from modmax.runtime.arrays import Indices, sum_by

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from modmax.heuristics.moves import MAX_SWEEPS, MIN_GAIN
+from modmax.heuristics.communities import MIN_GAIN
+from modmax.heuristics.moves import MAX_SWEEPS
 from modmax.heuristics.run import Found, Run
 from modmax.model.grouping import group_by
 from modmax.model.labels import connected_components

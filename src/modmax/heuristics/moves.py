@@ -1,213 +1,115 @@
 """Improving a partition by moving one node at a time."""
 
 import math
-from typing import NamedTuple
+from collections import defaultdict
+from threading import get_ident
 
 import numpy as np
+from numpy.typing import NDArray
 
-from modmax.heuristics.limits import (
-    Loads,
-    founding_toll,
-    joining_toll,
-    leaving_toll,
-    list_distant,
-    loads_of,
-    move_load,
-)
+from modmax.heuristics.communities import AWAKE, Communities
 from modmax.heuristics.run import Run
-from modmax.heuristics.term_sums import TermSums, charge, list_attracting, record_move, term_sums
-from modmax.model.objective import Objective, expected, shift
-from modmax.model.tally import UNLISTED, add_weight, unlisted
-from modmax.runtime.arrays import Flags, Floats, Indices
-from modmax.runtime.jit import helper, kernel
-from modmax.runtime.prefetch import LEAST_PREFETCHED_NODES, look_ahead, prefetch
-from modmax.runtime.randomness import RandomState, permutation, uniform
+from modmax.heuristics.sweeps import AT_ONCE, Heat, Wishes, grant, sweep
+from modmax.model.objective import Objective
+from modmax.model.tally import unlisted
+from modmax.runtime.arrays import Floats, Indices, split_evenly
+from modmax.runtime.jit import kernel
+from modmax.runtime.randomness import RandomState, permutation
 from modmax.runtime.workers import LEAST_SHARED_ENTRIES
 
-# A move must gain this share of the terms in its gain. Less could be rounding, and never end.
-MIN_GAIN = 1e-12
 MAX_SWEEPS = 1000  # Far above any real run.
 # On a large graph, the last few moves are cheaper to make at the next level.
-NEGLIGIBLE_SHARE = 1e-4
+NEGLIGIBLE_SHARE = 0.002
 MAX_RUNS = 2048  # Nodes are shuffled in runs, which keeps memory access orderly.
 NODES_PER_CALL = 200_000
-
-
-class Heat(NamedTuple):
-    """With this, every gain gets a random bonus, whose mean is the temperature."""
-
-    temperature: float
-    random: RandomState
-
-
-class _State(NamedTuple):
-    labels: Indices
-    summed: Floats  # Each community's strength.
-    sizes: Indices
-    unused: Indices  # A stack of the empty communities, with its height in the last entry.
-    awake: Flags  # The nodes that may want to move. The last entry takes idle writes.
-    term_sums: TermSums | None
-    loads: Loads | None
+# The nodes of a batch do not see each other's moves, so a sweep of all nodes needs several.
+BATCHES = 8
+ENTRIES_PER_VISIT = 8  # A visit costs as much as this many more edges would.
+# If a sweep would wake each node this often, it is quicker to visit all of them again.
+MOST_WAKINGS = 8
 
 
 @kernel
 def visiting_order(count: int, random: RandomState) -> Indices:
     length = 1 + count // MAX_RUNS
-    order, size = np.empty(count, np.uint32), 0
+    order, size = np.empty(count, np.uint32), np.uint64(0)
     for run in permutation((count + length - 1) // length, random):
         for node in range(run * length, min((run + 1) * length, count)):
-            order[size], size = node, size + 1
+            order[size], size = node, size + np.uint64(1)
     return order
 
 
 def move_nodes(objective: Objective, labels: Indices, run: Run) -> int:
-    """Move nodes to their best community, in place, until none wants to. Count the moves."""
-    state, count = _start(objective, labels, run, False), len(labels)
-    order, scratch = visiting_order(count, run.random), [unlisted(count)]
+    """Move nodes to their best community, in place, until hardly any wants to. Count the moves."""
+    state, count = Communities.of(objective, labels, run.random[0], False), len(labels)
+    order = visiting_order(count, run.random)
     if len(objective.indices) < LEAST_SHARED_ENTRIES:
-        return _visit(objective, state, scratch[0], order, MAX_SWEEPS, False, None)
-    moves, latest = 0, count if state.unused[-1] == 0 else 0
+        return sweep(objective, state, unlisted(count), order, MAX_SWEEPS, AT_ONCE, None)
+    large, nodes, moves = _LargeSweeps(objective, state, run), order, 0
     for _ in range(MAX_SWEEPS):
-        n_awake = np.count_nonzero(state.awake)
-        awake_entries = n_awake * len(objective.indices) // count
-        # Moves are made one by one, so that threads cannot change them. But most visits end in
-        # no move, and threads can find those first.
-        if latest < 0.25 * n_awake and awake_entries > LEAST_SHARED_ENTRIES:
-            scratch += [unlisted(count) for _ in range(run.workers.count - len(scratch))]
-            shares = list(zip(scratch, np.array_split(order, len(scratch)), strict=True))
-            run.workers.map(
-                lambda share: _visit(objective, state, share[0], share[1], 1, True, None), shares
-            )
-        latest = 0
-        for start in range(0, count, NODES_PER_CALL):
-            latest += _visit(
-                objective, state, scratch[0], order[start : start + NODES_PER_CALL], 1, False, None
-            )
-            if run.stop.due():
-                return moves + latest
-        moves += latest
-        if latest <= NEGLIGIBLE_SHARE * count:
+        moves += (latest := large.sweep(nodes))
+        if latest <= NEGLIGIBLE_SHARE * count or run.stop.due():
             break
+        nodes = order if large.woke_all else _awake_among(order, state.slack)
     return moves
+
+
+class _LargeSweeps:
+    """Sweeps in batches. The graph alone decides their sizes, so threads change nothing."""
+
+    def __init__(self, objective: Objective, state: Communities, run: Run) -> None:
+        self.woke_all = False
+        self._objective, self._state, self._run = objective, state, run
+        self._degree = len(objective.indices) / objective.n_nodes
+        self._scratch: dict[int, Floats] = defaultdict(lambda: unlisted(objective.n_nodes))
+
+    def sweep(self, nodes: Indices) -> int:
+        """Visit the nodes once, and count the moves."""
+        objective, state, self.woke_all = self._objective, self._state, False
+        n_batches = math.ceil(max(BATCHES / objective.n_nodes, 1 / NODES_PER_CALL) * len(nodes))
+        if self._entries(nodes) <= n_batches * 2 * LEAST_SHARED_ENTRIES:
+            return self._visit(nodes, AT_ONCE)
+        moves = 0
+        for number, batch in enumerate(split_evenly(nodes, n_batches)):
+            shares = self._run.workers.shares(batch, self._entries(batch))
+            noted = self._run.workers.map(self._wishes_of, shares)
+            if number == 0:
+                wakings = sum(len(wishes.nodes) for wishes in noted) * n_batches * self._degree
+                self.woke_all = wakings > MOST_WAKINGS * objective.n_nodes
+            changes = np.zeros(objective.n_nodes + 1, np.uint8)
+            for wishes in noted:
+                moves += grant(objective, state, wishes, changes, not self.woke_all)
+            if self._run.stop.due():
+                break
+        if self.woke_all:
+            state.slack.fill(AWAKE)
+        return moves
+
+    def _entries(self, nodes: Indices) -> int:
+        return int(len(nodes) * (self._degree + ENTRIES_PER_VISIT))
+
+    def _visit(self, nodes: Indices, wishes: Wishes) -> int:
+        weight_to = self._scratch[get_ident()]
+        return sweep(self._objective, self._state, weight_to, nodes, 1, wishes, None)
+
+    def _wishes_of(self, nodes: Indices) -> Wishes:
+        wishes = Wishes.room_for(len(nodes))
+        return wishes.first(self._visit(nodes, wishes))
+
+
+@kernel
+def _awake_among(order: Indices, slack: NDArray[np.float32]) -> Indices:
+    nodes, size = np.empty(len(order), np.uint32), np.uint64(0)
+    for node in order:
+        nodes[size] = node
+        size += np.uint64(slack[node] < 0)
+    return nodes[:size]
 
 
 def shake(objective: Objective, labels: Indices, heat: Heat, sweeps: int, run: Run) -> None:
     """Sweep over all nodes in place, with moves that may lose."""
-    state, weight_to = _start(objective, labels, run, True), unlisted(len(labels))
+    state, weight_to = Communities.of(objective, labels, run.random[0], True), unlisted(len(labels))
     order, per_call = visiting_order(len(labels), run.random), 1 + NODES_PER_CALL // len(labels)
     for done in range(0, sweeps, per_call):
         if not run.stop.due():
-            _visit(objective, state, weight_to, order, min(per_call, sweeps - done), False, heat)
-
-
-def _start(objective: Objective, labels: Indices, run: Run, is_hot: bool) -> _State:
-    # NumPy asks for huge pages, unlike Numba, and these arrays are read at random.
-    count = len(labels)
-    sizes, unused = np.zeros(count, np.uint32), np.zeros(count + 1, np.uint32)
-    summed, sums = np.zeros((count, 2)), term_sums(objective, labels, run.random[0])
-    _tally(objective.strength, labels, summed, sizes, unused)
-    awake = np.ones(count + 1, np.bool_)
-    return _State(labels, summed, sizes, unused, awake, sums, loads_of(objective, labels, is_hot))
-
-
-@kernel
-def _tally(
-    strength: Floats, labels: Indices, summed: Floats, sizes: Indices, unused: Indices
-) -> None:
-    for node, label in enumerate(labels):
-        sizes[label] += 1
-        shift(summed, label, strength, node, 1.0)
-    for label in range(len(labels)):
-        unused[unused[-1]] = label
-        unused[-1] += sizes[label] == 0
-
-
-@helper
-def _luck(heat: Heat | None, shortfall: float) -> float:
-    """Draw the bonus of a gain that is this far behind the best, unless that is hopeless."""
-    if heat is None:
-        return 0.0
-    if shortfall > 12 * heat.temperature:
-        return 0.0
-    return -heat.temperature * math.log(1 - uniform(heat.random))
-
-
-@kernel
-def _visit(
-    objective: Objective,
-    state: _State,
-    weight_to: Floats,
-    nodes: Indices,
-    sweeps: int,
-    only_look: bool,
-    heat: Heat | None,
-) -> int:
-    """Sweep over the awake ones of `nodes`, and move each that gains. Count the moves.
-
-    With `only_look`, those that would move stay awake, and nothing else changes.
-    `weight_to` is scratch, all unlisted between calls.
-    """
-    indptr, indices, weights = objective.indptr, objective.indices, objective.weights
-    strength, factor = objective.strength, objective.resolution / objective.total
-    labels, summed, sizes, unused, awake, sums, loads = state
-    count, moves = len(labels), 0
-    nearby = np.empty(count + 1, np.uint32)
-    for _ in range(sweeps):
-        earlier_moves = moves
-        for at, node in enumerate(nodes):
-            if not awake[node] and heat is None:
-                continue
-            look_ahead(indptr, indices, nodes, at, labels)
-            if count > LEAST_PREFETCHED_NODES and at + 1 < len(nodes):
-                for edge in range(indptr[nodes[at + 1]], indptr[nodes[at + 1] + 1]):
-                    prefetch(weight_to, labels[indices[edge]])
-                    prefetch(summed, labels[indices[edge]])
-            current = best = labels[node]
-            n_nearby, degree = add_weight(weight_to, nearby, np.uint64(0), current, 0.0), 0.0
-            for edge in range(indptr[node], indptr[node + 1]):
-                community, weight = labels[indices[edge]], weights[edge]
-                n_nearby = add_weight(weight_to, nearby, n_nearby, community, weight)
-                degree += abs(weight)
-            n_nearby = list_attracting(sums, node, labels, weight_to, nearby, n_nearby)
-
-            null = factor * expected(strength, node, summed, current)
-            further = charge(sums, node, current, True)
-            best_gain = weight_to[current] - null - further
-            best_gain += factor * expected(strength, node, strength, node)
-            n_used = count - int(unused[count])
-            toll = leaving_toll(loads, node, current, sizes[current] == 1, n_used)
-            best_gain += toll + MIN_GAIN * (degree + null + abs(further) + abs(toll))
-            n_nearby = list_distant(loads, best_gain >= 0, sizes, weight_to, nearby, n_nearby)
-            best_gain += _luck(heat, 0.0)
-            weight_to[current] = UNLISTED
-            gain_alone = -founding_toll(loads, node, n_used)
-            gain_alone += _luck(heat, best_gain - gain_alone)
-            if best_gain < gain_alone and sizes[current] > 1:
-                best, best_gain = unused[unused[count] - 1], gain_alone
-            for index in range(np.uint64(1), n_nearby):
-                community = nearby[index]
-                gain = weight_to[community] - factor * expected(strength, node, summed, community)
-                gain -= charge(sums, node, community, False) + joining_toll(loads, node, community)
-                gain += _luck(heat, best_gain - gain)
-                weight_to[community] = UNLISTED
-                best, best_gain = community if gain > best_gain else best, max(gain, best_gain)
-            awake[node] = only_look and best != current
-            if only_look or best == current:
-                continue
-
-            labels[node], moves = best, moves + 1
-            shift(summed, current, strength, node, -1.0)
-            shift(summed, best, strength, node, 1.0)
-            record_move(sums, labels, node, current)
-            move_load(loads, node, current, best)
-            unused[count] -= sizes[best] == 0
-            sizes[best] += 1
-            sizes[current] -= 1
-            unused[unused[count]] = current
-            unused[count] += sizes[current] == 0
-            for edge in range(indptr[node], indptr[node + 1]):
-                is_content = (labels[indices[edge]] == best) & (weights[edge] > 0)
-                awake[np.uint32(count) if is_content else indices[edge]] = True
-        if moves == earlier_moves:
-            break
-    return moves
+            sweep(objective, state, weight_to, order, min(per_call, sweeps - done), AT_ONCE, heat)

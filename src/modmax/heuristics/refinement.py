@@ -7,12 +7,13 @@ import numpy as np
 from modmax.heuristics.moves import visiting_order
 from modmax.heuristics.run import Run
 from modmax.heuristics.term_sums import TermSums, charge, record_move, term_sums
-from modmax.model.grouping import entries_before, group_by
+from modmax.model.grouping import entries_before
 from modmax.model.labels import renumber
 from modmax.model.objective import Objective, expected, shift
-from modmax.model.tally import UNLISTED, add_weight, unlisted
-from modmax.runtime.arrays import Floats, Indices, identity
-from modmax.runtime.jit import kernel
+from modmax.model.tally import UNLISTED, add_weight
+from modmax.runtime.arrays import Flags, Floats, Indices, Links, identity
+from modmax.runtime.jit import helper, kernel
+from modmax.runtime.loops import keep_rolled
 from modmax.runtime.prefetch import look_ahead
 
 SINGLE = np.inf  # The outward weight of a part of one node, which is always well connected.
@@ -22,91 +23,104 @@ class _Parts(NamedTuple):
     """Each part is named after its first node. Communities use disjoint entries."""
 
     part_of: Indices
-    summed: Floats
-    outward: Floats  # The weight to the rest of the community.
+    # A row for each part, which one fetch from memory brings whole: its strength out and in, its
+    # weight to the rest of the community, and its `weight_to`.
+    table: Floats
+    is_counted: Flags  # Whether that weight includes the first node's, which is seldom needed.
     term_sums: TermSums | None
+    is_signed: bool
 
 
-def refine(objective: Objective, labels: Indices, count: int, run: Run) -> tuple[Indices, int]:
+def refine(
+    objective: Objective, labels: Indices, count: int, is_signed: bool, run: Run
+) -> tuple[Indices, int]:
     """Label and count the parts of `count` communities."""
-    order = visiting_order(len(labels), run.random)
-    starts, positions = group_by(labels.take(order), count)
-    members = order.take(positions)
-    alone, outward = identity(len(labels)), np.full(len(labels), SINGLE)
+    order, alone = visiting_order(len(labels), run.random), identity(len(labels))
     sums = term_sums(objective, alone, run.random[0])
-    parts = _Parts(alone, objective.strength.copy(), outward, sums)
+    parts = _Parts(
+        alone, np.empty((len(labels), 4)), np.zeros(len(labels), np.bool_), sums, is_signed
+    )
     spans, objective = [(0, count)], objective.bare()  # No part of a community exceeds a limit.
     if sums is None and run.workers.can_share(len(objective.indices)):  # Sums cannot be shared.
-        spans = run.workers.spans(entries_before(objective.indptr, starts, members))
-    run.workers.map(
-        lambda span: _grow(
-            objective,
-            labels,
-            members,
-            starts[span[0] : span[1] + 1],
-            parts,
-            unlisted(len(labels) + 1),
-        ),
-        spans,
-    )
+        spans = run.workers.spans(entries_before(objective.indptr, labels, count))
+    run.workers.map(lambda span: _grow(objective, labels, *span, order, parts), spans)
     return renumber(parts.part_of)
 
 
 @kernel
 def _grow(
-    objective: Objective,
-    labels: Indices,
-    members: Indices,
-    starts: Indices,
-    parts: _Parts,
-    weight_to: Floats,
+    objective: Objective, labels: Indices, low: int, high: int, order: Indices, parts: _Parts
 ) -> None:
-    """Let each node that is still alone join a well-connected part of its community, if it gains.
+    """Refine the communities from `low` to `high`.
 
-    It takes the best such part; the random order of the nodes gives the variety. A part is well
-    connected when it would not gain by leaving the community. After the moves, every node is.
-    That test leaves out any further terms.
+    Each node that is still alone joins the best part of its community, if that gains and is well
+    connected; the random order gives the variety. A part is well connected when it would not gain
+    by leaving the community. After the moves, every node is. That test leaves out further terms.
     """
-    indptr, indices, weights = objective.indptr, objective.indices, objective.weights
+    indptr, indices, weights = links = Links(objective.indptr, objective.indices, objective.weights)
     strength, factor = objective.strength, objective.resolution / objective.total
-    part_of, summed, outward, sums = parts
-    elsewhere, nearby = np.uint32(len(labels)), np.empty(len(labels) + 2, np.uint32)
-    weight_to[elsewhere] = 0.0  # So that it is never listed.
-    for group in range(len(starts) - 1):
-        all_out = all_in = 0.0
-        for member in range(starts[group], starts[group + 1]):
-            all_out += strength[members[member], 0]
-            all_in += strength[members[member], 1]
-        for member in range(starts[group], starts[group + 1]):
-            node = members[member]
-            look_ahead(indptr, indices, members, member, labels)
-            look_ahead(indptr, indices, members, member, part_of)
-            if outward[node] != SINGLE:
-                continue
-            label, n_nearby = labels[node], np.uint64(0)
-            for edge in range(indptr[node], indptr[node + 1]):
-                part = part_of[indices[edge]]
-                part = part if labels[indices[edge]] == label else elsewhere
-                n_nearby = add_weight(weight_to, nearby, n_nearby, part, weights[edge])
+    part_of, table, is_counted, sums, is_signed = parts
+    outward, weight_to = table[:, 2], table[:, 3]
+    # Going through all the communities at once keeps memory access as orderly as `order` is.
+    nodes: Indices = np.empty(len(order), np.uint32)
+    size = np.uint64(0)
+    for node in order:
+        nodes[size] = node
+        size += np.uint64((low <= labels[node]) & (labels[node] < high))
+    nodes, nearby = nodes[:size], np.empty(len(order) + 1, np.uint32)
+    whole = np.zeros((high, 2), np.float64)
+    for node in nodes:
+        table[node, 0], table[node, 1] = strength[node, 0], strength[node, 1]
+        outward[node], weight_to[node] = SINGLE, UNLISTED
+        shift(whole, labels[node], strength, node, 1.0)
 
-            best, best_gain, best_weight, inward = node, 0.0, 0.0, 0.0
-            for index in range(n_nearby):
-                part = nearby[index]
-                weight, out, into = weight_to[part], summed[part, 0], summed[part, 1]
-                weight_to[part], inward = UNLISTED, inward + weight
-                gain = weight - factor * expected(strength, node, summed, part)
-                gain -= charge(sums, node, part, False)
-                null = factor * (out * (all_in - into) + into * (all_out - out))
-                if (gain > best_gain) & (outward[part] >= null * (1 - 1e-9)):
-                    best, best_gain, best_weight = part, gain, weight
-            if best == node:
+    for at in range(len(nodes)):
+        node = nodes[at]
+        look_ahead(links, nodes, at, strength, labels)
+        look_ahead(links, nodes, at, table, part_of)
+        if outward[node] != SINGLE:
+            continue
+        label, n_nearby = labels[node], np.uint64(0)
+        weight_to[node] = 0.0  # Its own row takes the edges that leave, and so is never listed.
+        for edge in range(indptr[node], indptr[node + 1]):
+            part = part_of[indices[edge]]
+            part = part if labels[indices[edge]] == label else node
+            n_nearby = add_weight(weight_to, nearby, n_nearby, part, weights[edge])
+        weight_to[node] = UNLISTED
+
+        best, best_gain, best_weight, inward = node, 0.0, 0.0, 0.0
+        for index in range(n_nearby):
+            keep_rolled()
+            part = nearby[index]
+            weight, weight_to[part] = weight_to[part], UNLISTED
+            gain = weight - factor * expected(strength, node, table, part)
+            gain -= charge(sums, node, part, False)
+            best = part if gain > best_gain else best
+            best_weight = weight if gain > best_gain else best_weight
+            best_gain, inward = gain if gain > best_gain else best_gain, inward + weight
+        if best == node:
+            continue
+        null = factor * (expected(table, best, whole, label) - expected(table, best, table, best))
+        # With no negative weight, this node's edges alone are often enough to connect it well.
+        if (is_signed or best_weight < null) and outward[best] != SINGLE:
+            if not is_counted[best]:
+                outward[best] += _weight_inside(links, labels, best)
+                is_counted[best] = True
+            if outward[best] < null * (1 - 1e-9):
+                table[best, 0] = table[best, 1] = np.inf  # No later node will gain by joining.
                 continue
-            if outward[best] == SINGLE:
-                linked = 0.0
-                for edge in range(indptr[best], indptr[best + 1]):
-                    linked += weights[edge] * (labels[indices[edge]] == label)
-                outward[best] = linked
-            outward[best] += inward - 2 * best_weight
-            part_of[node] = best
-            shift(summed, best, strength, node, 1.0)
-            record_move(sums, part_of, node, node)
+        outward[best] = (
+            (outward[best] if outward[best] != SINGLE else 0.0) + inward - 2 * best_weight
+        )
+        part_of[node] = best
+        shift(table, best, strength, node, 1.0)
+        record_move(sums, part_of, node, node)
+
+
+@helper
+def _weight_inside(links: Links, labels: Indices, node: int) -> float:
+    weight = 0.0
+    for edge in range(links.indptr[node], links.indptr[node + 1]):
+        keep_rolled()
+        weight += links.values[edge] * (labels[links.indices[edge]] == labels[node])
+    return weight

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from modmax.model.objective import Objective
 from modmax.runtime.arrays import Floats, Indices
 from modmax.runtime.randomness import RandomState
 from modmax.runtime.stop import Stop
@@ -27,3 +28,4 @@ class Found(NamedTuple):
     heights: Floats | None = None
     note: str | None = None
     is_connected: bool = False  # Whether every community is known to be.
+    coarsest: Objective | None = None  # The graph whose nodes the last level labels.

@@ -46,29 +46,40 @@ class Weights(NamedTuple):
     def n_layers(self) -> int:
         return max(len(self.graph.layers), 1)
 
+    @property
+    def _are_ones(self) -> bool:
+        return self.links is self.graph._adjacency and not self.graph.weighted
+
     def largest(self) -> float:
-        return float(max(self.links.values.max(), -self.links.values.min(), self.coupling))
+        values = self.links.values[:1] if self._are_ones else self.links.values
+        return float(max(values.max(), -values.min(), self.coupling))
 
     def absolute_total(self) -> float:
         return self.configuration_model(1).total + self.configuration_model(-1).total
 
     def configuration_model(self, sign: int) -> Expectation:
         """Return the null model that keeps each node's strength in the weights of one sign."""
-        strength = _strengths(self.links, self.graph.directed, self.graph.n_loops > 0, float(sign))
+        graph = self.graph
+        strength = _strengths(
+            self.links, self._are_ones, graph.directed, graph.n_loops > 0, float(sign)
+        )
         if self.copies is None:
             return Expectation(strength, strength[:, 0].sum(keepdims=True), sign)
         return Expectation(strength, sum_by(self.copies.layer, strength[:, 0], self.n_layers), sign)
 
 
 @kernel
-def _strengths(links: Links, directed: bool, has_loops: bool, sign: float) -> Floats:
+def _strengths(
+    links: Links, are_ones: bool, directed: bool, has_loops: bool, sign: float
+) -> Floats:
     """An undirected node has half of its degree as out-strength and half as in-strength."""
     indptr, indices, values = links
     strength = np.zeros((len(indptr) - 1, 2), np.float64)
     for node in range(len(strength)):
-        leaving = 0.0
-        for edge in range(indptr[node], indptr[node + 1]):
-            leaving += max(sign * values[edge], 0.0)
+        leaving = max(sign, 0.0) * (indptr[node + 1] - indptr[node]) if are_ones else 0.0
+        if not are_ones:
+            for edge in range(indptr[node], indptr[node + 1]):
+                leaving += max(sign * values[edge], 0.0)
         if directed or has_loops:
             for edge in range(indptr[node], indptr[node + 1]):
                 if directed:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -135,7 +136,7 @@ class Graph:
         entries = len(self._adjacency.indices)
         return entries if self.directed else (entries + self.n_loops) // 2
 
-    @property
+    @cached_property
     def weighted(self) -> bool:
         return bool((self._adjacency.values != 1).any())
 

@@ -45,11 +45,11 @@ def group_by(labels: Indices, count: int) -> tuple[Indices, Indices]:
 
 
 @kernel
-def entries_before(indptr: Indices, starts: Indices, members: Indices) -> Indices:
-    """For each group of `group_by`, and at the end, count the entries of the earlier groups."""
-    before = np.zeros(len(starts), np.uint32)
-    for group in range(len(starts) - 1):
-        before[group + 1] = before[group]
-        for member in range(starts[group], starts[group + 1]):
-            before[group + 1] += indptr[members[member] + 1] - indptr[members[member]]
+def entries_before(indptr: Indices, labels: Indices, count: int) -> Indices:
+    """For each of `count` labels, and at the end, count the entries of nodes with lower labels."""
+    before = np.zeros(count + 1, np.uint32)
+    for node, label in enumerate(labels):
+        before[label + 1] += indptr[node + 1] - indptr[node]
+    for label in range(count):
+        before[label + 1] += before[label]
     return before

@@ -17,10 +17,10 @@ def renumber(labels: Indices) -> tuple[Indices, int]:
     renumbered = np.empty(len(labels), np.uint32)
     count = 0
     for node in range(len(labels)):
-        if number_after[labels[node]] == 0:
-            count += 1
-            number_after[labels[node]] = count
-        renumbered[node] = number_after[labels[node]] - 1
+        number = number_after[labels[node]]
+        count += number == 0
+        number += (number == 0) * count  # A branch would often be mispredicted.
+        number_after[labels[node]], renumbered[node] = number, number - 1
     return renumbered, count
 
 

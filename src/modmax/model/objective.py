@@ -16,7 +16,8 @@ from modmax.model.tally import UNLISTED, add_weight, unlisted
 from modmax.model.terms import Terms, sum_terms
 from modmax.runtime.arrays import Floats, Indices, Links, identity, sum_by
 from modmax.runtime.jit import allocating_helper, helper, kernel
-from modmax.runtime.prefetch import look_ahead
+from modmax.runtime.loops import keep_rolled
+from modmax.runtime.prefetch import look_ahead, prefetch
 from modmax.runtime.workers import ALONE, Workers
 
 
@@ -127,6 +128,7 @@ def sums_of(objective: Objective, labels: Indices) -> tuple[float, float]:
     for node in range(len(labels)):
         shared = 0.0
         for edge in range(indptr[node], indptr[node + 1]):
+            keep_rolled()
             shared += weights[edge] * (labels[indices[edge]] == labels[node])
         inside, inside_lost = added(inside, inside_lost, objective.loops[node] + shared / 2)
         null, null_lost = added(null, null_lost, summed[node, 0] * summed[node, 1])
@@ -170,7 +172,7 @@ def aggregate(
         size = fill(unlisted(count), 0, count, 0)
     else:
         # Each thread writes where the earlier ones cannot reach, and then the gaps are closed.
-        before = entries_before(objective.indptr, starts, members)
+        before = entries_before(objective.indptr, labels, count)
         spans = workers.spans(before)
         ends = workers.map(lambda span: fill(unlisted(count), *span, int(before[span[0]])), spans)
         size = 0
@@ -204,13 +206,14 @@ def _aggregate_range(
     size: int,
 ) -> int:
     """Fill in the communities from `low` to `high`, with entries from `size` on. Return the end."""
-    indptr, indices, weights = objective.indptr, objective.indices, objective.weights
-    nearby = np.empty(len(coarse.loops) + 1, np.uint32)
+    indptr, indices, weights = links = Links(objective.indptr, objective.indices, objective.weights)
+    nearby, end = np.empty(len(coarse.loops) + 1, np.uint32), np.uint64(size)
     for community in range(low, high):
         n_nearby = np.uint64(0)
         for member in range(starts[community], starts[community + 1]):
             node = members[member]
-            look_ahead(indptr, indices, members, member, labels)
+            look_ahead(links, members, np.int64(member), objective.strength, labels)
+            prefetch(objective.loops, members[min(member + 8, len(members) - 1)])
             coarse.loops[community] += objective.loops[node]
             shift(coarse.strength, community, objective.strength, node, 1.0)
             for edge in range(indptr[node], indptr[node + 1]):
@@ -218,12 +221,11 @@ def _aggregate_range(
                 n_nearby = add_weight(weight_to, nearby, n_nearby, other, weights[edge])
         coarse.loops[community] += weight_to[community] / 2
         for other in nearby[:n_nearby]:
-            if other != community:
-                coarse.indices[size], coarse.weights[size] = other, weight_to[other]
-                size += 1
-            weight_to[other] = UNLISTED
-        coarse.indptr[community + 1] = size
-    return size
+            keep_rolled()
+            coarse.indices[end], coarse.weights[end] = other, weight_to[other]
+            end, weight_to[other] = end + np.uint64(other != community), UNLISTED
+        coarse.indptr[community + 1] = end
+    return int(end)
 
 
 def edge_sources(objective: Objective) -> Indices:

@@ -17,9 +17,14 @@ MOST_WHOLE_TOTAL = 2**25  # Up to this, a float holds the product of two strengt
 
 def quality_of(problem: Problem, objective: Objective, labels: Indices) -> float:
     """Return the float nearest to the exact quality; or, with many weights, one a few bits off."""
-    resolution = as_decimal(problem.resolution)
     if _needs_whole_numbers(problem, objective):
-        return float(ExactObjective.of(problem).line(labels).at(resolution))
+        return float(ExactObjective.of(problem).line(labels).at(as_decimal(problem.resolution)))
+    return quality_from_sums(problem, objective, labels)
+
+
+def quality_from_sums(problem: Problem, objective: Objective, labels: Indices) -> float:
+    """Add up in floats, on the problem's objective or on any aggregate of it."""
+    resolution = as_decimal(problem.resolution)
     inside, null = map(Fraction, sums_of(objective, labels))
     charge = null / Fraction(objective.total) - Fraction(objective.rebate)
     return float((inside - resolution * charge) / Fraction(objective.divisor))

@@ -8,6 +8,7 @@ import numpy as np
 
 from modmax.runtime.arrays import Floats, Indices
 from modmax.runtime.jit import helper
+from modmax.runtime.loops import keep_rolled
 
 UNLISTED = -0.0
 _UNLISTED_BITS = np.float64(UNLISTED).view(np.int64)
@@ -27,6 +28,7 @@ def add_weight(
     weight: float,
 ) -> np.uint64:
     """Return the new number of listed communities. `nearby` needs one entry to spare."""
+    keep_rolled()
     earlier = np.float64(weight_to[community])
     nearby[n_nearby] = community
     weight_to[community] = earlier + (weight + 0.0)  # Even a weight of -0.0 lists it.

@@ -8,11 +8,12 @@ from numba import types
 from numba.core import cgutils, config
 from numba.extending import intrinsic
 
-from modmax.runtime.arrays import Indices
+from modmax.runtime.arrays import Indices, Links
 from modmax.runtime.jit import helper
+from modmax.runtime.loops import keep_rolled
 
-# Below this many nodes the arrays fit in the caches, and asking only costs time.
-LEAST_PREFETCHED_NODES = 400_000
+# Below so many nodes, the edges and the arrays over nodes fit in the caches.
+LEAST_SCATTERED_NODES, LEAST_PREFETCHED_NODES = 20_000, 400_000
 
 
 def _prefetch(_typing_context: Any, array: Any, index: Any) -> Any:
@@ -36,12 +37,20 @@ prefetch: Any = (lambda _array, _index: None) if config.DISABLE_JIT else intrins
 
 @helper
 def look_ahead(
-    indptr: Indices, indices: Indices, nodes: Indices, at: int, values: np.ndarray
+    links: Links, nodes: Indices, at: int | np.int64, own: np.ndarray, theirs: np.ndarray
 ) -> None:
-    """Fetch, in stages, what the nodes after `nodes[at]` need to read `values` of neighbours."""
-    if len(indptr) > LEAST_PREFETCHED_NODES and at + 6 < len(nodes):
-        prefetch(indptr, nodes[at + 6])
-        prefetch(indices, indptr[nodes[at + 4]])
-        prefetch(indices, indptr[nodes[at + 4] + 1] - 1)
-        for edge in range(indptr[nodes[at + 2]], indptr[nodes[at + 2] + 1]):
-            prefetch(values, indices[edge])
+    """Fetch, in stages, the edges of the nodes after `nodes[at]` and their rows of `own`.
+
+    On a huge graph, also fetch their neighbours' rows of `theirs`.
+    """
+    indptr, indices, weights = links
+    if len(indptr) > LEAST_SCATTERED_NODES and at + 16 < len(nodes):
+        prefetch(indptr, nodes[at + 16])
+        prefetch(own, nodes[at + 8])
+        for edge in range(indptr[nodes[at + 8]], indptr[nodes[at + 8]] + 16, 8):
+            prefetch(indices, edge)
+            prefetch(weights, edge)
+        if len(indptr) > LEAST_PREFETCHED_NODES:
+            for edge in range(indptr[nodes[at + 3]], indptr[nodes[at + 3] + 1]):
+                keep_rolled()
+                prefetch(theirs, indices[edge])

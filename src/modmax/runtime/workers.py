@@ -9,6 +9,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from modmax.runtime.arrays import split_evenly
+
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
@@ -39,6 +41,11 @@ class Workers:
         count = min(self.count, 1 + 2 * int(before[-1]) // LEAST_SHARED_ENTRIES)
         targets = (np.arange(1, count) * (before[-1] / count)).astype(before.dtype)
         return list(pairwise([0, *np.searchsorted(before, targets).tolist(), len(before) - 1]))
+
+    def shares(self, items: np.ndarray, entries: int) -> list[np.ndarray]:
+        """Cut items with this many entries in all into a few pieces for each thread."""
+        count = min(max(3 * entries // LEAST_SHARED_ENTRIES, 1), 4 * self.count - 3)
+        return split_evenly(items, count if count < self.count else count - count % self.count)
 
     def chunks(self, items: np.ndarray) -> list[np.ndarray]:
         """Cut items of uneven cost into enough pieces to keep every thread busy."""
