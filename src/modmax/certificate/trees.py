@@ -1,4 +1,4 @@
-"""The checker's kernel for flows. The solver has its own, which finds the same trees otherwise."""
+"""The checker's kernel for flows. The solver has its own, which must find the same trees."""
 
 from typing import NamedTuple
 

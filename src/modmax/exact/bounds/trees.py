@@ -17,7 +17,7 @@ UNREACHED = 2**16 - 1
 
 
 class Adjacency(NamedTuple):
-    """A graph in CSR form. Each edge is listed under both of its ends, in the edges' order."""
+    """A graph in CSR form. Each edge is listed under both of its ends."""
 
     indptr: Indices
     neighbours: Indices
@@ -30,7 +30,7 @@ class Tree(NamedTuple):
 
     distance: NDArray[np.uint16]
     order: Indices  # The tree's nodes, each after its parent.
-    entry: Indices  # For each place in `order`, the entry that leads to the parent.
+    way_up: Integers  # The edge to each node's parent, and in the lower 32 bits, that parent.
     below: Integers  # (n, 2): the supply and the intake of each node's subtree.
     queue_heads: Indices  # For each distance, where its linked list starts in `queue`.
     queue: Indices  # Rows of a node and the next row. Row 0 ends a list.
@@ -38,11 +38,10 @@ class Tree(NamedTuple):
 
     @staticmethod
     def room(n_nodes: int, n_edges: int) -> "Tree":
-        order, entry = np.zeros((2, n_nodes), np.uint32)
         return Tree(
             np.full(n_nodes, UNREACHED, np.uint16),
-            order,
-            entry,
+            np.zeros(n_nodes, np.uint32),
+            np.zeros(n_nodes, np.int64),
             np.zeros((n_nodes, 2), np.int64),
             np.zeros(FULL_LENGTH, np.uint32),
             np.zeros((2 * n_edges + 2, 2), np.uint32),
@@ -72,18 +71,19 @@ def _grow(
             if away >= radius:
                 distance[node] = UNREACHED
                 continue
-            upward = adjacency.indptr[node + 1]
-            for entry in range(adjacency.indptr[node], adjacency.indptr[node + 1]):
-                other, length = adjacency.neighbours[entry], np.int64(adjacency.lengths[entry])
-                further = away + length
-                upward = min(upward, entry if distance[other] + length == away else upward)
-                if further < min(distance[other], radius):
-                    distance[other] = further
-                    last += np.uint64(1)
-                    queue[last, 0], queue[last, 1], heads[further] = other, heads[further], last
-            tree.order[size], tree.entry[size] = node, upward
+            tree.order[size] = node
             size += 1
             n_read += adjacency.indptr[node + 1] - adjacency.indptr[node]
+            for entry in range(adjacency.indptr[node], adjacency.indptr[node + 1]):
+                other, further = adjacency.neighbours[entry], away + adjacency.lengths[entry]
+                if further <= min(distance[other], radius - 1):
+                    way = np.int64(adjacency.edge[entry]) << 32 | np.int64(node)
+                    if further < distance[other]:
+                        distance[other], tree.way_up[other] = further, way
+                        last += np.uint64(1)
+                        queue[last, 0], queue[last, 1], heads[further] = other, heads[further], last
+                    else:  # Of equally short paths, the one with the first edge wins.
+                        tree.way_up[other] = min(tree.way_up[other], way)
     return size, n_read, radius
 
 
@@ -114,12 +114,16 @@ def route(
             all_supply += below[node, 0]
             all_intake += below[node, 1]
         for index in range(size - 1, 0, -1):
-            node, entry = tree.order[index], tree.entry[index]
+            node = tree.order[index]
+            edge, parent = (
+                np.uint32(tree.way_up[node] >> 32),
+                np.uint32(tree.way_up[node] & 0xFFFFFFFF),
+            )
             leaving = below[node, 0] * (all_intake - below[node, 1])
             entering = (all_supply - below[node, 0]) * below[node, 1]
-            tree.loads[adjacency.edge[entry]] += leaving + entering
-            below[adjacency.neighbours[entry], 0] += below[node, 0]
-            below[adjacency.neighbours[entry], 1] += below[node, 1]
+            tree.loads[edge] += leaving + entering
+            below[parent, 0] += below[node, 0]
+            below[parent, 1] += below[node, 1]
         sent += all_supply * all_intake
         work += n_read
     return sent, work
