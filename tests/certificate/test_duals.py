@@ -72,6 +72,7 @@ def random_duals(rng, count, size):
 def test_the_bound_and_the_reduced_costs_are_exact(in_pieces, seeds, monkeypatch):
     if in_pieces:
         monkeypatch.setattr(factor, "TILE", 3)
+        monkeypatch.setattr(rows, "MOST_DENSE", 0)
         monkeypatch.setattr(rows, "TERMS_PER_BATCH", 7)
         monkeypatch.setattr(duals, "PAIRS_PER_BATCH", 4)
     for seed in at_least(60, seeds):

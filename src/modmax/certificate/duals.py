@@ -14,17 +14,16 @@ reduced costs.
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from modmax.certificate.factor import Factor
 from modmax.certificate.gains import Gains, exact_sum, exact_type
 from modmax.certificate.limits import Limits
 from modmax.certificate.objectives import Whole, add_by
 from modmax.certificate.records import Record
-from modmax.certificate.rows import Room, add_up, read_groups
+from modmax.certificate.rows import Matrix, Room, add_up, by_pair, read_groups
 from modmax.runtime.arrays import Flags, Integers
 
 PAIRS_PER_BATCH = 2**20
@@ -64,8 +63,7 @@ class Duals:
         of_edges, of_forbidden, of_asked = np.split(
             places + 1, np.cumsum(list(map(len, given[:2])))
         )
-        starts = np.searchsorted(keys, count * np.arange(count + 1))
-        place_of = csr_array((np.arange(1, len(keys) + 1), keys % count, starts), (count, count))
+        place_of = by_pair(keys // count, keys % count, np.arange(1, len(keys) + 1), count)
         weights, is_free = (
             add_by(of_edges, gains.weights, len(keys) + 1),
             np.ones(len(keys) + 1, bool),
@@ -89,24 +87,26 @@ class Duals:
         bound = self._constant + Fraction(total, self._denominator)
         return DualBound(bound, given_reduced[of_asked], self._denominator)
 
-    def _batches(
-        self, place_of: csr_array
-    ) -> Iterator[tuple[np.ndarray, np.ndarray, list[Integers]]]:
+    def _batches(self, place_of: Matrix) -> Iterator[tuple[np.ndarray, np.ndarray, list[Integers]]]:
         """Yield each pair that is given or has a positive addend, with its place and its addends.
 
         No other pair has an edge, so its reduced cost is not positive.
         """
-        matrices = [place_of, *self._matrices]
+        matrices: list[Any] = [place_of, *self._matrices]
         if self._factor is None:
-            all_first, all_second = sum((each > 0 for each in matrices[1:]), place_of > 0).nonzero()
+            is_wanted = sum((each > 0 for each in matrices[1:]), matrices[0] > 0)
+            all_first, all_second = is_wanted.nonzero()
             for start in range(0, len(all_first), PAIRS_PER_BATCH):
                 first, second = (each[start:][:PAIRS_PER_BATCH] for each in (all_first, all_second))
                 yield first, second, [matrix[first, second] for matrix in matrices]
             return
         for rows, columns, products in self._factor.tiles():
-            tiles = [matrix[rows, columns].toarray() for matrix in matrices] + products
-            is_positive = np.logical_or.reduce([tile > 0 for tile in tiles])
-            i, j = np.nonzero(np.triu(is_positive, rows.start - columns.start + 1))
+            tiles = [matrix[rows, columns] for matrix in matrices]
+            tiles = [
+                tile if isinstance(tile, np.ndarray) else tile.toarray() for tile in tiles
+            ] + products
+            is_wanted = np.logical_or.reduce([tile > 0 for tile in tiles])
+            i, j = np.nonzero(np.triu(is_wanted, rows.start - columns.start + 1))
             yield i + rows.start, j + columns.start, [tile[i, j] for tile in tiles]
 
     def _type_for(self, gains: Gains, addends: list[Integers]) -> type:

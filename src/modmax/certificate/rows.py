@@ -12,6 +12,7 @@ from scipy.sparse import coo_array, csr_array
 
 from modmax.certificate.gains import exact_sum
 from modmax.certificate.limits import LIMIT_KINDS, Limits
+from modmax.certificate.objectives import add_by
 from modmax.certificate.records import Record, require
 from modmax.runtime.arrays import Integers, concatenated
 from modmax.runtime.errors import CertificateError
@@ -19,6 +20,9 @@ from modmax.runtime.errors import CertificateError
 MAX_TERMS = 2**27
 MAX_COEFFICIENT = 255
 TERMS_PER_BATCH = 2**22
+MOST_DENSE = 256  # Up to so many clusters, a matrix is faster dense than sparse.
+
+Matrix = np.ndarray | csr_array
 
 
 class Room:
@@ -115,7 +119,15 @@ def read_groups(
             )
 
 
-def add_up(groups: list[Group], count: int) -> tuple[int, dict[int, csr_array]]:
+def by_pair(first: np.ndarray, second: np.ndarray, amounts: Integers, count: int) -> Matrix:
+    """Add up amounts in the upper triangle of a matrix of the clusters."""
+    lower, higher = np.minimum(first, second), np.maximum(first, second)
+    if count <= MOST_DENSE:
+        return add_by(lower * count + higher, amounts, count * count).reshape(count, count)
+    return coo_array((amounts, (lower, higher)), shape=(count, count)).tocsr()
+
+
+def add_up(groups: list[Group], count: int) -> tuple[int, dict[int, Matrix]]:
     """Return the sum of the multiplied slacks: a constant, and the coefficient of each pair.
 
     The coefficients are the sum of matrix * 2**shift, for each shift and matrix. The multipliers
@@ -128,11 +140,10 @@ def add_up(groups: list[Group], count: int) -> tuple[int, dict[int, csr_array]]:
     width = 62 - sizes.bit_length()
     largest = max((int(each.multipliers.max()) for each in groups), default=0)
     shifts = range(0, largest.bit_length(), width)
-    matrices: dict[int, csr_array] = {}
+    matrices: dict[int, Matrix] = {}
     for shift in shifts:
         for first, second, amounts in _batches(groups, shift, width):
-            pairs = np.minimum(first, second), np.maximum(first, second)
-            more = coo_array((amounts, pairs), shape=(count, count)).tocsr()
+            more = by_pair(first, second, amounts, count)
             matrices[shift] = matrices[shift] + more if shift in matrices else more
     constant = sum(int(matrix.trace()) << shift for shift, matrix in matrices.items())
     for *_, constants, multipliers in groups:
