@@ -91,6 +91,9 @@ def maximise(
             return _allowed(instance, parts.labels()).value
         return max(first.value, parts.value)
 
+    def best_so_far() -> Candidate:
+        return max(_allowed(instance, parts.labels()), first, key=lambda each: each.value)
+
     def is_content() -> bool:
         value = best_value()
         return value > -math.inf and watch(value, parts.bound + instance.ceiling)
@@ -105,15 +108,15 @@ def maximise(
                 parts.update(search)
                 if is_content():
                     break
-                if checkpoint is not None and not settings.stop.due():
-                    checkpoint.write_if_due(first, parts, settings)
+                if checkpoint is not None and checkpoint.is_due and not settings.stop.due():
+                    checkpoint.write(best_so_far(), parts, settings)
     if checkpoint is not None:
-        checkpoint.write(first, parts, settings)
+        checkpoint.write(best_so_far(), parts, settings)
     answer = Answer.of(parts)
     is_allowed = not (instance.constraints and instance.constraints.broken_by(answer.labels))
     if answer.excess is not None and is_allowed and not _has_ceiling(instance):
         return answer, parts
-    best = max(_allowed(instance, answer.labels), first, key=lambda each: each.value)
+    best = best_so_far()
     if best.value == -math.inf:
         raise _no_partition(is_proven=parts.is_done and not instance.is_relaxed)
     return _for_target(instance, answer, best.labels), parts

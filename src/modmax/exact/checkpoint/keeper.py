@@ -21,6 +21,7 @@ from modmax.exact.presolve.reduction import Reduction
 from modmax.exact.search.decomposition import Decomposition
 from modmax.exact.settings import Settings
 from modmax.heuristics.memetic import Candidate
+from modmax.model.labels import tidied
 from modmax.model.problem import Problem
 from modmax.runtime import interrupts
 from modmax.runtime.arrays import Indices
@@ -141,18 +142,18 @@ class Checkpoint:
             searches.resume_searches(self._records, parts, settings, self._has_less_memory)
         self._was_finished = parts.is_done and not self._instance.is_relaxed
 
-    def write_if_due(self, first: Candidate, parts: Decomposition, settings: Settings) -> None:
-        if time.monotonic() >= self._due:
-            self.write(first, parts, settings)
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._due
 
-    def write(self, first: Candidate, parts: Decomposition, settings: Settings) -> None:
+    def write(self, best: Candidate, parts: Decomposition, settings: Settings) -> None:
         """Call it between tasks. If it fails, the file stays as it was, and the run goes on."""
         if self._was_finished:
             return
         began = time.monotonic()
         try:
             self._check_still_ours()
-            header = self._header(first, parts, settings)
+            header = self._header(best, parts, settings)
             file.write_records(self.path, chain([header], searches.records_of(parts)))
             self._has_failed = False
         except InputError as error:
@@ -171,7 +172,7 @@ class Checkpoint:
                     file.check_signature(source, self.path)
                     self._check_problem(file.read_record(source))
 
-    def _header(self, first: Candidate, parts: Decomposition, settings: Settings) -> Record:
+    def _header(self, best: Candidate, parts: Decomposition, settings: Settings) -> Record:
         values = {
             "title": self._problem.describe(),
             "seconds": self._earlier_seconds + time.monotonic() - self._started,
@@ -180,5 +181,7 @@ class Checkpoint:
             "left out": self._left_out,
             "max terms": settings.memory.max_terms,
         }
-        arrays = {"first": first.labels} if first.value > -math.inf else {}
+        arrays = {}
+        if best.value > -math.inf:  # As a result has it, so that no later result is worse.
+            arrays["first"] = tidied(self._problem.constraints, self._instance.target, best.labels)
         return Record(self._identity | values, arrays)
