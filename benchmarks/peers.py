@@ -41,6 +41,15 @@ def _matrix(graph):
     return scipy.sparse.csr_matrix(arrays, shape=(graph.n_nodes, graph.n_nodes))
 
 
+def libreville(graph, threads, _seconds):
+    """One iteration of Leiden. Its check of the matrix is left out, like our check of a graph."""
+    import cluster_libreville
+
+    matrix = _matrix(graph)
+    options = {"n_iterations": 1, "threads": threads, "check_symmetry": False}
+    return lambda seed: cluster_libreville.leiden(matrix, seed=seed, **options), np.asarray
+
+
 def sknetwork_louvain(graph, _threads, _seconds):
     from sknetwork.clustering import Louvain
 
