@@ -47,4 +47,4 @@ def test_a_wide_window_gives_the_same_proof_on_any_threads(use_strategy):
     graph = nx.gnm_random_graph(15, 40, seed=2)
     one, many = (modmax.solve(graph, threads=n, certificate=True) for n in (1, 20))
     assert one.status == "optimal"
-    assert one.certificate.open().read() == many.certificate.open().read()
+    assert list(map(bytes, one.certificate.records)) == list(map(bytes, many.certificate.records))
