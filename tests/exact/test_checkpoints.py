@@ -69,12 +69,12 @@ def left_cold(_part, cold, _record):
 
 
 def in_stages(solve_for, n_tasks, problem, draw, monkeypatch, **options):
-    """Yield the results of short runs, with other settings each time, until one is a proof."""
-    for _ in range(500):
+    """Yield the results of ever longer runs, each with other settings, until one is a proof."""
+    for stage in range(200):
         monkeypatch.setattr(searches, "warmed", warmed if draw.random() < 0.85 else left_cold)
         settings = {"seed": draw.randrange(9), "threads": draw.randint(1, 3), **options}
         try:
-            yield (result := solve_for(n_tasks, problem, certificate=True, **settings))
+            yield (result := solve_for(n_tasks + stage**2, problem, certificate=True, **settings))
         except NoPartitionError:
             continue
         if result.status == "optimal":
