@@ -13,10 +13,13 @@ from modmax.exact.bounds.pairs import number_pairs
 from modmax.exact.bounds.rows import Rows, tidy
 from modmax.model.grouping import group_by
 from modmax.runtime.arrays import Floats, Indices, identity
-from modmax.runtime.jit import kernel
+from modmax.runtime.jit import helper, kernel
+from modmax.runtime.prefetch import prefetch
 
 # The rows' entries from which there are 2, 4 and 8 lanes. Each doubling slows the ascent a little.
 LEAST_ENTRIES = (150_000, 1_000_000, 6_000_000)
+# With more slots than the fast caches hold, those this many terms ahead are fetched early.
+MOST_CACHED_SLOTS, LOOK_AHEAD = 60_000, 96
 
 
 class Lane(NamedTuple):
@@ -129,12 +132,22 @@ def _expand(rows: Rows, most_count: int) -> tuple[Indices, np.ndarray, Floats, I
     return term_starts, coefficients, limits, first, second
 
 
+@helper
+def fetch_ahead(slots: Indices, start: int, end: int, by_slot: Floats) -> None:
+    """Ask for the values that the terms some way after these will need."""
+    if end + LOOK_AHEAD < len(slots):
+        for term in range(start, end):
+            prefetch(by_slot, slots[np.uint64(term + LOOK_AHEAD)])
+
+
 @kernel
 def charges(lane: Lane) -> tuple[Floats, float]:
     """Return what the rows take off each slot's gain, and the sum of the sizes of all they add."""
     charged, sizes = np.zeros(len(lane.pairs), np.float64), 0.0
     for row in range(len(lane.limits)):
         multiplier, size = max(lane.multipliers[row], 0.0), 0
+        if len(charged) > MOST_CACHED_SLOTS:
+            fetch_ahead(lane.slots, lane.starts[row], lane.starts[row + 1], charged)
         for term in range(lane.starts[row], lane.starts[row + 1]):
             charged[lane.slots[term]] += multiplier * lane.coefficients[term]
             size += abs(lane.coefficients[term])

@@ -169,7 +169,7 @@ class Relaxation:
         sizes = np.minimum(np.abs(self.gains), gap) + inertia * min(unit, 3 * gap)
         steps = 2.0 * ~pairs.apart / sizes
         ascent = self._ascent(pairs.y + steps * reduced, steps)
-        left = 6 if tier == Tier.TRIANGLES or len(self.lanes) > 2 else 10
+        left = 6 if tier == Tier.TRIANGLES else 10
         is_fine = gap < FINE_GAP * unit and subproblem.n_clusters < len(subproblem.cluster_of)
         least_terms = LEAST_TERMS_PER_FINE_ROUND if is_fine else LEAST_TERMS_PER_ROUND
         left = max(left, min(least_terms // (1 + n_terms), 100))

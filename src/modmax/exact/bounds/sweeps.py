@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modmax.exact.bounds.lanes import Lane, add_by_pair
+from modmax.exact.bounds.lanes import MOST_CACHED_SLOTS, Lane, add_by_pair, fetch_ahead
 from modmax.runtime.arrays import Floats, Indices, sum_by
 from modmax.runtime.jit import helper, inexact_kernel
 from modmax.runtime.workers import Workers
@@ -101,8 +101,10 @@ def _prepare(lane: Lane, steps: Floats, n_sharing: np.ndarray) -> _Sweeper:
         points[slot, 1], portions[slot] = steps[pair] * n_sharing[pair], 1 / n_sharing[pair]
     paces = np.empty(len(lane.limits), np.float64)
     for row in range(len(paces)):
-        resistance = 0.0
-        for term in range(lane.starts[row], lane.starts[row + 1]):
+        start, end, resistance = lane.starts[row], lane.starts[row + 1], 0.0
+        if count > MOST_CACHED_SLOTS:
+            fetch_ahead(lane.slots, start, end, points)
+        for term in range(start, end):
             resistance += lane.coefficients[term] ** 2 * points[lane.slots[term], 1]
         # A row whose pairs are all held apart is slack, and must lose its multiplier at once.
         paces[row] = OVERSHOOT / max(resistance, LEAST_RESISTANCE)
@@ -113,11 +115,14 @@ def _prepare(lane: Lane, steps: Floats, n_sharing: np.ndarray) -> _Sweeper:
 def _sweep_lane(sweeper: _Sweeper, z: Floats, count: int) -> None:
     (starts, slots, coefficients, limits, multipliers, n_triangles, pairs) = sweeper.lane
     paces, points = sweeper.paces, sweeper.points
+    is_large = len(pairs) > MOST_CACHED_SLOTS
     for slot in range(len(pairs)):
         points[slot, 0] = z[pairs[slot]]
     for _ in range(count):
         # Most rows are triangles, which are much faster spelt out.
         for row in range(n_triangles):
+            if is_large:
+                fetch_ahead(slots, 3 * row, 3 * row + 3, points)
             a = slots[np.uint64(3 * row)]
             b = slots[np.uint64(3 * row + 1)]
             c = slots[np.uint64(3 * row + 2)]
@@ -129,6 +134,8 @@ def _sweep_lane(sweeper: _Sweeper, z: Floats, count: int) -> None:
             points[c, 0] = zc + points[c, 1] * change
         for row in range(np.uint64(n_triangles), np.uint64(len(limits))):
             start, end, violation = starts[row], starts[row + np.uint64(1)], -limits[row]
+            if is_large:
+                fetch_ahead(slots, start, end, points)
             for term in range(start, end):
                 violation += coefficients[term] * clip(points[slots[term], 0])
             change = max(-multipliers[row], paces[row] * violation)
