@@ -28,15 +28,19 @@ IDLE_HEURISTIC_SHARE = 0.1
 LEAST_BREEDING_WORK = 1_000_000  # So that the quickest proofs do without.
 TASKS_PER_BREEDING = 24
 SUBTREE_DISCOUNT = 4  # It runs on one machine, so it does not keep pace with an executor's work.
-# A relaxation with room for fewer terms than this is not worth starting.
-LEAST_TERMS_PER_EDGE, LEAST_TERMS_PER_PAIR_INSIDE = 50, 20
+# About how many terms a relaxation grows to: for each edge, for each pair that shares a community
+# in a good partition, and at most for each pair of all.
+TERMS_PER_EDGE, TERMS_PER_PAIR_INSIDE, MOST_TERMS_PER_PAIR = 50, 50, 1.8
+# A larger relaxation is slow to start, so a flow first gets this much work for each of its terms.
+MOST_QUICK_TERMS, FLOW_WORK_PER_TERM = 6_000_000, 400
 # A flow has no stars, so it goes on only while it promises this share of the tree's gap, or less.
 FLOW_GAP_SHARE = 0.8
 
 
-def _least_terms(root: Subproblem, best: Candidate) -> float:
-    n_inside = (np.bincount(best.labels) ** 2).sum() / 2
-    return max(LEAST_TERMS_PER_EDGE * len(root.pairs.y), LEAST_TERMS_PER_PAIR_INSIDE * n_inside)
+def _expected_terms(root: Subproblem, best: Candidate) -> float:
+    n_inside, n_pairs = (np.bincount(best.labels) ** 2).sum() / 2, root.n_clusters**2 / 2
+    for_pairs = min(TERMS_PER_PAIR_INSIDE * float(n_inside), MOST_TERMS_PER_PAIR * n_pairs)
+    return max(TERMS_PER_EDGE * len(root.pairs.y), for_pairs)
 
 
 class Search(Standing):
@@ -58,7 +62,9 @@ class Search(Standing):
         self._population = population_of(part, run)
         self._is_breeding = self._is_routing = False
         self._bounding_work = self._breeding_work = self._breeding_work_at_best = 0
-        self._is_outgrown = _least_terms(root, best) > self._memory.max_terms
+        n_terms = _expected_terms(root, best)
+        self._is_outgrown = n_terms > self._memory.max_terms
+        self._work_owed_to_flow = FLOW_WORK_PER_TERM * n_terms * (n_terms > MOST_QUICK_TERMS)
         self._routing: Routing | None = None
         self._routed = Routed()
         self.flow_state: RoutingState | None = None  # As the last task left it.
@@ -93,6 +99,7 @@ class Search(Standing):
     def resume_flow(self, state: RoutingState) -> None:
         self._routing, self._routed = self._new_routing(), state.best
         self._routing.resume(state)
+        self._work_owed_to_flow = 0
         self.flow_state = self._routing.state()
 
     def _new_routing(self) -> Routing:
@@ -157,7 +164,7 @@ class Search(Standing):
         return None
 
     def _flow_is_better(self) -> bool:
-        if not self._is_outgrown or not can_route(self.part):
+        if not (self._is_outgrown or self._work_owed_to_flow > 0) or not can_route(self.part):
             return False
         gap = self._routed.forecast - self.best.value
         return gap < FLOW_GAP_SHARE * (self._tree_bound - self.best.value)
@@ -174,6 +181,7 @@ class Search(Standing):
         """Take the result of a task that has run."""
         if isinstance(task, FlowTask):
             self._is_routing = False
+            self._work_owed_to_flow -= task.work
             self._bounding_work += task.work
             self._routed, self.flow_state = task.routing.best, task.routing.state()
         elif isinstance(task, HeuristicTask):
