@@ -131,7 +131,7 @@ class Relaxation:
             self._ascend(reduced, tier, stop, gap)
         else:
             block = semidefinite.improve_block(
-                subproblem, subproblem.block, self._ascent, reduced, self.part
+                subproblem, subproblem.block, self._ascent, reduced, self.part, stop
             )
             self.subproblem = subproblem._replace(block=block)
             each = 3 * self.n_terms + 60 * subproblem.n_clusters**2

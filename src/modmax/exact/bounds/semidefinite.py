@@ -16,6 +16,7 @@ from modmax.exact.bounds.sweeps import Ascent, clip
 from modmax.exact.presolve.part import Part
 from modmax.runtime.arrays import Floats
 from modmax.runtime.jit import inexact_kernel
+from modmax.runtime.stop import Stop
 
 ITERATIONS = 5
 SWEEPS_PER_ITERATION = 4
@@ -31,6 +32,7 @@ def improve_block(
     start_ascent: Callable[[Floats, Floats], Ascent],
     reduced: Floats,
     part: Part,
+    stop: Stop,
 ) -> Block:
     """Return a better block, and update y and the multipliers in place.
 
@@ -53,6 +55,8 @@ def improve_block(
         _centre(pairs, ascent.z, scale, primal, blend, part.shift)
         ascent.sweep(SWEEPS_PER_ITERATION)
         primal, values, vectors = _project(pairs, ascent.z, scale, primal, blend, part.shift)
+        if stop.due():
+            break
     negative = values < 0
     factor = (
         scale[:, None] * vectors[:, negative] * np.sqrt(-values[negative].astype(float) * penalty)
