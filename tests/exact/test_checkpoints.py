@@ -180,7 +180,7 @@ def test_a_run_without_a_certificate_keeps_the_proof(path, use_strategy, solve_f
 
 
 def test_a_bound_that_ignores_the_constraints_goes_on(path, solve_for, monkeypatch):
-    monkeypatch.setattr(Memory, "has_room_for_all_pairs", lambda *_: False)
+    monkeypatch.setattr(Memory, "has_room_for_limits", lambda *_: False)
     options = {"checkpoint": path, "certificate": True, "max_communities": 2}
     first = solve_for(0, "example:karate", **options)
     for _ in range(2):
@@ -228,7 +228,7 @@ def test_a_checkpoint_of_another_run_is_refused(path, solve_for, monkeypatch):
         check_refused(path, "another problem.*at most 3", **options)
     check_refused(path, "without a certificate", max_size=3, certificate=True)
     check_refused(path, "ip engine has no checkpoint", engine="ip")
-    monkeypatch.setattr(Memory, "has_room_for_all_pairs", lambda *_: False)
+    monkeypatch.setattr(Memory, "has_room_for_limits", lambda *_: False)
     check_refused(path, "memory limit", max_size=3)
 
 

@@ -110,7 +110,7 @@ def test_a_partition_that_breaks_a_constraint_is_rejected():
 
 def test_a_graph_too_large_for_the_constraints_gets_the_bound_without_them(monkeypatch):
     maximum = modmax.solve("example:karate", max_communities=2).quality
-    monkeypatch.setattr(Memory, "has_room_for_all_pairs", lambda *_: False)
+    monkeypatch.setattr(Memory, "has_room_for_limits", lambda *_: False)
     result = modmax.solve("example:karate", max_communities=2, certificate=True)
     assert (result.status, result.n_communities) == ("memory_limit", 2)
     assert "ignores them" in result.notes[0]

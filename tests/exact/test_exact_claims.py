@@ -119,7 +119,7 @@ def test_near_ties_and_extreme_weights(seeds, use_strategy):
 
 
 def test_bounds_that_leave_out_attraction_or_constraints(seeds, monkeypatch):
-    for name in ("has_room_for_attraction", "has_room_for_all_pairs"):
+    for name in ("has_room_for_attraction", "has_room_for_limits"):
         monkeypatch.setattr(Memory, name, lambda *_: False)
     for seed in seeds:
         problem = hard_problem(seed)

@@ -27,7 +27,6 @@ from modmax.runtime.output import check_output, replacing
 SIGNATURE, VERSION = b"modmax-certificate ", 3
 # A record's *room* limits what it may unpack to, so that a small file cannot cause much work.
 FREE_ROOM, ROOM_PER_BYTE, MAX_ROOM = 2**16, 64, 2**29
-MAX_BLOCK_SIZE = 2**10  # The rows of a semidefinite factor that the solver makes.
 MAX_CYCLE_NODES = 255
 MAX_ATTRACTED_PAIRS = 2**21  # Beyond two for each edge.
 LARGE_CONTENT = 2**15

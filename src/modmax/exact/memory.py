@@ -2,7 +2,7 @@
 
 import math
 
-from modmax.certificate.records import MAX_ATTRACTED_PAIRS, MAX_BLOCK_SIZE
+from modmax.certificate.records import MAX_ATTRACTED_PAIRS
 from modmax.model.graph import Graph
 from modmax.runtime.errors import InputError
 
@@ -12,9 +12,11 @@ DEFAULT_LIMIT = 4 * GB
 FIXED_BYTES, BYTES_PER_EDGE, BYTES_PER_NODE = 450_000_000, 400, 500
 LEAST_SPARE_BYTES = 50_000_000
 # A round of a relaxation needs this much per term, which is this many times what it keeps.
-BYTES_PER_TERM, WORKING_FACTOR = 65, 6
+BYTES_PER_TERM, WORKING_FACTOR = 130, 6
 # More would lengthen the time between looks at the clock.
 MAX_TERMS = 28_000_000
+MAX_BLOCK_SIZE = 2_500
+MAX_LIMITED_NODES = 1_024  # Under a limit on the count or the sizes, every round visits all pairs.
 
 
 class Memory:
@@ -39,8 +41,8 @@ class Memory:
 
     @property
     def max_terms(self) -> int:
-        """The size past which a relaxation gets no more rows."""
-        return int(min(MAX_TERMS, self._half / BYTES_PER_TERM))
+        """The size past which a root gets no more rows. It has both halves, as no branch waits."""
+        return int(min(MAX_TERMS, 2 * self._half / BYTES_PER_TERM))
 
     @property
     def max_added_pairs(self) -> int:
@@ -51,9 +53,11 @@ class Memory:
         """Say whether the pairs that attract each other fit, here and in a certificate."""
         return n_pairs <= min(MAX_ATTRACTED_PAIRS, self.max_added_pairs) + objective_entries
 
-    def has_room_for_all_pairs(self, count: int) -> bool:
-        """Say whether the semidefinite block of so many nodes fits, here and in a certificate."""
-        return count <= MAX_BLOCK_SIZE and count**2 <= self.max_terms
+    def has_room_for_limits(self, count: int) -> bool:
+        return count <= MAX_LIMITED_NODES and self.has_room_for_block(count)
+
+    def has_room_for_block(self, count: int) -> bool:
+        return count <= MAX_BLOCK_SIZE and 2 * count**2 <= self.max_terms
 
     def can_keep(self, nbytes: int) -> bool:
         """Say whether a relaxation of this size could have grown within the limit."""

@@ -122,7 +122,7 @@ def _fit(constraints: Constraints, memory: Memory) -> bool:
         return False
     if not binds_parts(constraints) and constraints.max_size is None:
         return True
-    return memory.has_room_for_all_pairs(constraints.blocks()[1])
+    return memory.has_room_for_limits(constraints.blocks()[1])
 
 
 def _refuse_too_many_couplings(n_pairs: int, memory: Memory) -> None:

@@ -25,6 +25,7 @@ MAX_HISTORY = 50
 LEAST_ROOM = 0.3  # The share of its terms that a relaxation needs free for new rows.
 # Most new rows soon fall idle, so a round at most doubles a relaxation of more terms than this.
 FREE_GROWTH = 1_000_000
+ROUNDS_TO_PASS_A_FLOW = 15
 NARROW_GAP = 0.1  # In mean edge weights. Below it, a split that must come anyway comes at once.
 
 
@@ -67,7 +68,7 @@ class BranchTask(ABC):
         self.found: list[Candidate] = []
         self.steps: list[Step] = []  # Of the proof, if one is wanted.
         self.whole: Subproblem | None = None  # The latest state before any pair was decided.
-        self.is_full = False  # Whether the relaxation has outgrown its room.
+        self.is_full = False  # Whether it outgrew its room so early that a flow may do better.
         self.work = 0
         self._workers = ALONE
         self._part, self._settings = part, settings
@@ -138,26 +139,26 @@ class BranchTask(ABC):
                 return self._close(branch, Solved(relaxation, bound))
         if tier != branch.tier:
             branch = branch._replace(tier=branch.tier if tier is None else tier, history=())
-        room = min(self._room(relaxation), max(FREE_GROWTH, relaxation.n_terms))
+        room = max(self._max_terms(branch) - relaxation.n_terms, 0)
+        room = min(room, max(FREE_GROWTH, relaxation.n_terms))
         extended = separate(relaxation, branch.tier, room, self._random, self._workers)
         branch = branch._replace(subproblem=extended)
         return self._shrink(branch, relaxation, bound, must_split=tier is None)
 
-    def _room(self, relaxation: Relaxation) -> int:
-        """Return how many more terms the memory limit allows."""
-        return max(self._settings.memory.max_terms - relaxation.n_terms, 0)
+    def _max_terms(self, branch: Branch) -> int:
+        return self._settings.memory.max_terms // (1 if branch.is_root else 2)
 
     def _next_tier(self, branch: Branch, relaxation: Relaxation) -> Tier | None:
         """Return the tier of the branch's next round, or None to split it."""
         gap = (branch.bound - self.cutoff + self._part.reach) / self._part.unit
-        max_terms, count = self._settings.memory.max_terms, relaxation.subproblem.n_clusters
-        is_full = self._room(relaxation) < LEAST_ROOM * max_terms
-        self.is_full |= is_full
+        count = relaxation.subproblem.n_clusters
+        is_full = relaxation.n_terms > (1 - LEAST_ROOM) * self._max_terms(branch)
+        self.is_full |= is_full and branch.rounds < ROUNDS_TO_PASS_A_FLOW
         if gap < NARROW_GAP and self.telling_pairs(relaxation.subproblem) is not None:
             return None
         if is_full:  # Both sides of a split copy a weak relaxation, so a split comes last.
             return None if _is_flat(branch.history, gap) else branch.tier
-        block_fits = self._settings.memory.has_room_for_all_pairs(count)
+        block_fits = self._settings.memory.has_room_for_block(count)
         return self._settings.strategy.next_tier(
             branch.tier, branch.history, gap, block_fits=block_fits, at_root=branch.is_root
         )
