@@ -32,7 +32,7 @@ SUBTREE_DISCOUNT = 4  # It runs on one machine, so it does not keep pace with an
 # in a good partition, and at most for each pair of all.
 TERMS_PER_EDGE, TERMS_PER_PAIR_INSIDE, MOST_TERMS_PER_PAIR = 50, 50, 1.8
 # A larger relaxation is slow to start, so a flow first gets this much work for each of its terms.
-MOST_QUICK_TERMS, FLOW_WORK_PER_TERM = 6_000_000, 400
+MOST_QUICK_TERMS, FLOW_WORK_PER_TERM = 15_000_000, 400
 # A flow has no stars, so it goes on only while it promises this share of the tree's gap, or less.
 FLOW_GAP_SHARE = 0.8
 
