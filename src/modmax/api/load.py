@@ -24,7 +24,7 @@ from modmax.model.graph import Graph
 from modmax.model.labels import renumber
 from modmax.model.options import problem_and_reading, spelled
 from modmax.model.partition import Partition, labels_of
-from modmax.model.problem import Problem, as_problem
+from modmax.model.problem import Problem, as_problem, problem_in
 from modmax.model.result import Consensus, Result, Status, by_size
 from modmax.model.rounding import as_decimal
 from modmax.runtime.errors import InputError
@@ -85,26 +85,32 @@ def load(
 
 
 def with_saved_partition(
-    graph: object, partition: Any, column: str | None, shared: Record
+    graph: object, partition: Any, column: str | None, otherwise: Problem | None, shared: Record
 ) -> tuple[Problem, Partition]:
     if isinstance(partition, Saved):
         if not hasattr(partition, "communities"):
             raise InputError("that saved file holds no one partition. Pass one of those in it.")
-        return _problem_for(graph, "the result", vars(partition), shared), partition.communities
+        problem = _problem_for(graph, "the result", vars(partition), shared, otherwise)
+        return problem, partition.communities
     name, encoding = os.fspath(partition), shared.get("encoding")
     with blaming(name):
         content = unpacked(name)
         record = saved_record(content, encoding)
-    problem = _problem_for(graph, name, record, shared)
+    problem = _problem_for(graph, name, record, shared, otherwise)
     with blaming(name):
         return problem, partition_in(content, problem.graph, encoding, column)
 
 
-def _problem_for(graph: object, name: str, record: Record | None, shared: Record) -> Problem:
+def _problem_for(
+    graph: object,
+    name: str,
+    record: Record | None,
+    shared: Record,
+    otherwise: Problem | None = None,
+) -> Problem:
     """Return the problem that a record names, as far as the caller has not given another."""
-    has_own = isinstance(getattr(graph, "problem", graph), Problem)
-    if has_own or record is None or "format" not in record:
-        return as_problem(graph, **shared)
+    if problem_in(graph) or record is None or "format" not in record:
+        return as_problem(graph, otherwise, **shared)
     goal, reading = problem_and_reading(shared)
     objective = goal.get("objective") or record.get("objective")
     network = as_graph(graph, expects_sides=objective == "bipartite", **reading)

@@ -1,6 +1,7 @@
 """Checking a certificate."""
 
 import os
+import reprlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,7 @@ from modmax.certificate.records import Certificate, require
 from modmax.certificate.verification import Verification
 from modmax.io.objects.adapters import as_graph
 from modmax.model.options import problem_and_reading
-from modmax.model.problem import Problem
+from modmax.model.problem import Problem, problem_in
 from modmax.runtime.arrays import Integers
 from modmax.runtime.errors import InputError
 
@@ -41,7 +42,8 @@ def verify(
     Args:
         graph: The graph in any form that `solve` takes, read as it was for the proof.
         certificate: A path, or the `certificate` of a result.
-        partition: In any form that `quality` takes. A certificate for another is rejected.
+        partition: In any form that `quality` takes. A certificate for another is rejected. A
+            result brings its problem.
         progress: True shows a bar. A function is called with the bytes checked, and their total.
 
     >>> from modmax import solve
@@ -51,12 +53,11 @@ def verify(
     """
     if not isinstance(certificate, Certificate | str | os.PathLike):
         raise InputError(
-            f"{certificate!r} is not a certificate. Give a path, or the `certificate` of a result "
-            "of solve(graph, certificate=True)."
+            f"{reprlib.repr(certificate)} is not a certificate. Give a path, or the `certificate` "
+            "of a result of solve(graph, certificate=True)."
         )
     asked, options = problem_and_reading(shared)
-    is_problem = isinstance(getattr(graph, "problem", graph), Problem)
-    given = Problem(graph, **shared) if is_problem else None
+    given = Problem(graph, **shared) if problem_in(graph) else None
     try:
         with reading(certificate, progress if callable(progress) else lambda *_: None) as reader:
             claim = reader.take("claim")
@@ -65,7 +66,13 @@ def verify(
             problem = claimed_problem(
                 as_graph(source, expects_sides=expects_sides, **options), claim
             )
-            _require_same(problem, given, asked)
+            wanted = given or _asked_for(problem, asked)
+            if partition is not None:
+                from modmax.api.partitioned import with_partition  # Numba is slow to load.
+
+                source = given or problem.graph
+                wanted, partition = with_partition(source, partition, None, wanted, **asked)
+            _require_same(problem, wanted)
             labels = claimed_labels(problem, claim)
             if partition is not None:
                 _require_partition(problem, labels, partition)
@@ -74,11 +81,14 @@ def verify(
         raise InputError(f"{certificate}: {error.strerror}. Give a certificate's path.") from None
 
 
-def _require_same(claimed: Problem, given: Problem | None, asked: dict[str, Any]) -> None:
+def _asked_for(claimed: Problem, asked: dict[str, Any]) -> Problem:
     objective = asked.get("objective", claimed.objective)
     require(objective == claimed.objective, f"it is for {claimed.describe()}, not for {objective}")
     # Options list every constraint, or a proof under more of them would pass for theirs.
-    wanted = given or Problem(claimed.without_constraints() if asked else claimed, **asked)
+    return Problem(claimed.without_constraints() if asked else claimed, **asked)
+
+
+def _require_same(claimed: Problem, wanted: Problem) -> None:
     other = (
         "these sizes or groups" if wanted.describe() == claimed.describe() else wanted.describe()
     )
@@ -87,14 +97,10 @@ def _require_same(claimed: Problem, given: Problem | None, asked: dict[str, Any]
     require(wanted.record() == claimed.record(), f"it is for {claimed.describe()}, not for {other}")
 
 
-def _require_partition(problem: Problem, claimed: Integers, partition: object) -> None:
-    from modmax.api.partitioned import with_partition  # These load Numba, which takes time.
+def _require_partition(problem: Problem, claimed: Integers, partition: "Partition") -> None:
     from modmax.model.partition import labels_of
 
-    nodes, labels = (
-        problem.graph.nodes,
-        labels_of(problem.graph, with_partition(problem, partition)[1]),
-    )
+    nodes, labels = problem.graph.nodes, labels_of(problem.graph, partition)
     own, given = (_first_members(each) for each in (claimed, labels))
     node = int((own != given).argmax())
     how = "together" if own[node] < given[node] else "apart"

@@ -42,7 +42,7 @@ class Problem:
     chose_resolution: bool  # Whether it was asked for as "auto".
 
     def __init__(self, graph: object, **options: Any) -> None:
-        vars(self).update(_settled(graph, _problem_in(graph), options))
+        vars(self).update(_settled(graph, problem_in(graph), options))
 
     @staticmethod
     def from_record(graph: Graph, record: Mapping[str, Any]) -> "Problem":
@@ -147,7 +147,7 @@ def as_problem(source: object, like: object = None, /, **options: Any) -> Proble
     Options that are not given come from `source` if it is a problem or a result, and otherwise
     from `like`, such as the call's partition, if that is.
     """
-    return _made(_settled(source, _problem_in(source) or _problem_in(like), options))
+    return _made(_settled(source, problem_in(source) or problem_in(like), options))
 
 
 def _made(settled: dict[str, Any]) -> Problem:
@@ -156,7 +156,7 @@ def _made(settled: dict[str, Any]) -> Problem:
     return problem
 
 
-def _problem_in(source: object) -> Problem | None:
+def problem_in(source: object) -> Problem | None:
     found = getattr(source, "problem", source)
     return found if isinstance(found, Problem) else None
 
@@ -166,7 +166,7 @@ def _settled(source: object, earlier: Problem | None, options: dict[str, Any]) -
     from modmax.io.objects.adapters import as_graph
 
     given, reading = problem_and_reading(options)
-    own = _problem_in(source)
+    own = problem_in(source)
     expects_sides = given.get("objective", earlier and earlier.objective) == "bipartite"
     graph = as_graph(source if own is None else own.graph, expects_sides=expects_sides, **reading)
     if earlier is not None and graph is earlier.graph and not given:
