@@ -80,6 +80,10 @@ def widen_the_tolerance(contents):
     contents[0][0]["tolerance"] = "2/1000000000"
 
 
+def keep_a_node_with_itself(contents):
+    contents[0][0]["together"] = [[0, 0]]
+
+
 def lower_the_threshold(contents):
     lower(first_with(contents, "threshold")[0], "threshold", 0.01)
 
@@ -123,6 +127,7 @@ def fix_the_split_pair(contents):
     [
         (lower_the_bound, "proves only"),
         (widen_the_tolerance, "tolerance is negative or too wide"),
+        (keep_a_node_with_itself, "has a node twice"),
         (lower_the_threshold, "too high|a pair is fixed"),
         (drop_a_branch, "missing"),
         (negate_a_multiplier, "'multipliers 0' has an entry that is not from 0"),
@@ -212,6 +217,20 @@ def test_verify_returns_the_partition_and_rejects_another():
     for moved, how in (({1: "alone"}, "0 and 1 together"), ({33: renamed[0]}, "0 and 33 apart")):
         with pytest.raises(CertificateError, match=f"another partition, which has {how}"):
             modmax.verify(KARATE.graph, result.certificate, renamed | moved)
+
+
+@pytest.mark.parametrize("form", ["result", "file", "saved"])
+def test_a_result_as_the_partition_brings_its_problem(form, tmp_path):
+    def in_form(result):
+        modmax.write(result, path := tmp_path / "mine.json")
+        return {"result": result, "file": path, "saved": modmax.load(path)}[form]
+
+    mine = modmax.detect("example:karate", "cnm")
+    pinned = modmax.solve("example:karate", fixed=mine.membership, certificate=True)
+    assert modmax.verify("example:karate", pinned.certificate, mine.communities).optimal
+    assert modmax.verify("example:karate", pinned.certificate, in_form(pinned)).optimal
+    with pytest.raises(modmax.CertificateError, match="34 fixed nodes, not for"):
+        modmax.verify("example:karate", pinned.certificate, in_form(mine))
 
 
 def test_progress_counts_the_bytes(tmp_path):

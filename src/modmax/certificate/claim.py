@@ -56,6 +56,10 @@ def claimed_problem(graph: Graph, claim: Record) -> Problem:
         problem = Problem.from_record(graph, options)
     except InputError as error:
         raise CertificateError(f"its problem is not one of this graph: {error}") from None
+    require(isinstance(options.get("ordered"), bool | None), "ordered must be true or false")
+    for name in ("together", "apart", "fixed"):
+        are_sets = all(0 < len(set(group)) == len(group) for group in options.get(name) or ())
+        require(are_sets, f"a group of {name} is empty, or has a node twice")
     fixed = [node for group in options.get("fixed") or () for node in group]
     require(len(set(fixed)) == len(fixed), "it fixes a node twice")
     return problem
