@@ -1,6 +1,7 @@
 """`solve` begins from a partition that the caller has."""
 
 import json
+from itertools import combinations
 
 import networkx as nx
 import pytest
@@ -27,6 +28,15 @@ def test_a_poor_or_forbidden_start_does_no_harm(limits):
     result = modmax.solve("example:karate", start=[0] * 34, certificate=True, **limits)
     assert result.quality == pytest.approx(modmax.solve("example:karate", **limits).quality)
     assert modmax.verify(result.problem, result.certificate).optimal
+
+
+def test_a_start_that_is_better_by_less_than_a_float_can_tell_is_kept():
+    heavy = [(1, 2), (1, 3), (2, 3), (0, 4), (1, 4)]
+    edges = [(*pair, 0.1 + 0.2 if pair in heavy else 0.3) for pair in combinations(range(5), 2)]
+    start = [{1, 2, 3}, {0, 4}]
+    result = modmax.solve(edges, resolution=1.25, start=start, certificate=True)
+    assert result.communities == start
+    assert modmax.verify(edges, result.certificate, start).optimal
 
 
 def test_a_start_of_another_graph_is_refused():

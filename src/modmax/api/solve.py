@@ -147,7 +147,7 @@ def result_of(
 ) -> Result:
     """Score an engine's partition afresh, and say honestly how the run ended."""
     objective, stop = instance.target, settings.stop
-    labels = tidied(problem.constraints, objective, answer.labels)
+    labels = _or_start(instance, tidied(problem.constraints, objective, answer.labels), settings)
     if answer.excess is None:
         claim = Claim(quality_of(problem, objective, labels), objective.quality(answer.bound), None)
     else:
@@ -173,6 +173,14 @@ def result_of(
         notes=_notes(problem, instance, labels),
         **claim._asdict(),
     )
+
+
+def _or_start(instance: Instance, labels: Indices, settings: Settings) -> Indices:
+    """The caller's start can be better by less than the search, in floats, can see."""
+    start = settings.start
+    if start is None or (instance.constraints and instance.constraints.broken_by(start)):
+        return labels
+    return max(labels, start, key=instance.quality)
 
 
 def _notes(problem: Problem, instance: Instance, labels: Indices) -> tuple[str, ...]:
