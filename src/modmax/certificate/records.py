@@ -30,6 +30,7 @@ FREE_ROOM, ROOM_PER_BYTE, MAX_ROOM = 2**16, 64, 2**29
 MAX_CYCLE_NODES = 255
 MAX_ATTRACTED_PAIRS = 2**21  # Beyond two for each edge.
 LARGE_CONTENT = 2**15
+BROKEN_FRAME = "it is cut short or longer than 512 MiB, or stray bytes follow the last record"
 
 
 def require(condition: object, fault: str) -> None:
@@ -131,7 +132,7 @@ def read_frames(file: BinaryIO) -> Iterator[bytes]:
     while prefix := file.read(4):
         length = int.from_bytes(prefix, "little")
         frame = prefix + file.read(min(length, MAX_ROOM))
-        require(len(frame) == 4 + length, "it is cut short, or longer than 512 MiB")
+        require(len(frame) == 4 + length, BROKEN_FRAME)
         yield frame
 
 

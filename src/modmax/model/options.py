@@ -117,7 +117,7 @@ def check_size(node: object, size: object) -> float:
 
 
 def check_size_limit(name: str, size: object) -> float:
-    limit = _number(name, size, 1e18, "a number of nodes, or a sum of node sizes")
+    limit = _number(name, size, 1e18, "a number of nodes or a sum of node sizes, up to 1e18")
     return int(limit) if limit.is_integer() else limit
 
 

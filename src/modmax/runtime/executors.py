@@ -19,6 +19,8 @@ SECONDS_BETWEEN_LOOKS = 0.05
 
 
 def check_executor(executor: object) -> None:
+    if isinstance(executor, type):
+        raise InputError(f"executor is a class. Give an instance: {executor.__name__}()")
     if executor is not None and not hasattr(executor, "submit"):
         raise InputError(f"{executor!r} is not a concurrent.futures.Executor")
 
