@@ -133,8 +133,9 @@ class BranchTask(ABC):
         if self._settings.stop.due():
             return [branch]
         tier = self._next_tier(branch, relaxation)
-        if tier != branch.tier or branch.rounds % ROUNDS_PER_ROUNDING == 0:
-            self._round_off(subproblem)
+        is_due = tier != branch.tier or branch.rounds % ROUNDS_PER_ROUNDING == 0
+        if is_due and self._settings.strategy.heuristics:
+            self.round_off(relaxation)
             if branch.bound < self.cutoff:
                 return self._close(branch, Solved(relaxation, bound))
         if tier != branch.tier:
@@ -160,7 +161,7 @@ class BranchTask(ABC):
             return None if _is_flat(branch.history, gap) else branch.tier
         block_fits = self._settings.memory.has_room_for_block(count)
         return self._settings.strategy.next_tier(
-            branch.tier, branch.history, gap, block_fits=block_fits, at_root=branch.is_root
+            branch.tier, branch.history, gap, count, block_fits=block_fits, at_root=branch.is_root
         )
 
     def _shrink(
@@ -170,7 +171,9 @@ class BranchTask(ABC):
         subproblem, decisions = relaxation.subproblem, Decisions.forced(bound, self.cutoff)
         if must_split:
             telling = self.telling_pairs(subproblem)
-            decisions = decisions.with_split(subproblem, relaxation.gains, telling)
+            decisions = decisions.before_split(subproblem).with_split(
+                subproblem, relaxation.gains, telling
+            )
             return self._decide(
                 branch._replace(is_root=False), Solved(relaxation, bound), decisions
             )
@@ -195,11 +198,9 @@ class BranchTask(ABC):
                 children.append(branch._replace(subproblem=subproblem, proof=proof))
         return children
 
-    def _round_off(self, subproblem: Subproblem) -> None:
+    def round_off(self, relaxation: Relaxation) -> None:
         """Make a partition of y, which is often better than the heuristics' own."""
-        if not self._settings.strategy.heuristics:
-            return
-        pairs = subproblem.pairs
+        subproblem, pairs = relaxation.subproblem, relaxation.subproblem.pairs
         groups, _ = components(subproblem.n_clusters, pairs.first, pairs.second, pairs.y > 0.6)
         start = groups[subproblem.cluster_of]
         self.offer(start)

@@ -154,7 +154,7 @@ class Search(Standing):
                 ticket = next(self._tickets)
                 stays_here = self._settings.executor is None or branch.is_root
                 kind = ImprovementTask if stays_here else SubtreeTask
-                task = kind(self.part, branch, self._settings, ticket, self.best.value)
+                task = kind(self.part, branch, self._settings, ticket, self.best)
                 self._running[task] = branch
                 self._memory.working += branch.nbytes
                 return task
