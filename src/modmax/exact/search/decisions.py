@@ -10,7 +10,11 @@ from modmax.model.labels import components
 from modmax.runtime.arrays import Flags, Floats, sum_by
 
 # Each fixing costs a certificate a whole dual solution, so it waits until it removes this share.
-LEAST_SHRINKAGE = 0.1
+# The duals of a large relaxation make up most of a certificate, so they must remove more.
+LEAST_SHRINKAGE, LEAST_SHRINKAGE_IF_LARGE = 0.1, 0.2
+LARGE_ROWS = 100_000
+# A pair is fixed only with this share of the gap to spare, so that its proof can be rounded.
+FIXING_MARGIN = 0.02
 
 
 class Decisions(NamedTuple):
@@ -23,17 +27,24 @@ class Decisions(NamedTuple):
     @staticmethod
     def forced(bound: Bound, cutoff: float) -> "Decisions":
         """Decide each pair that no partition worth `cutoff` can have the other way."""
-        room = bound.value - cutoff
+        room = (1 + FIXING_MARGIN) * (bound.value - cutoff)
         return Decisions(
             bound.reduced > room, bound.reduced < -room, np.zeros_like(bound.reduced, bool)
         )
 
     def are_worthwhile(self, subproblem: Subproblem) -> bool:
         count, pairs = subproblem.n_clusters, subproblem.pairs
-        if np.count_nonzero(self.together) < LEAST_SHRINKAGE * count:
+        least = count * (LEAST_SHRINKAGE_IF_LARGE if _is_large(subproblem) else LEAST_SHRINKAGE)
+        if np.count_nonzero(self.together) < least:
             return False
         _, left = components(count, pairs.first, pairs.second, self.together)
-        return count - left >= LEAST_SHRINKAGE * count
+        return count - left >= least
+
+    def before_split(self, subproblem: Subproblem) -> "Decisions":
+        """Return those to make along with a split, which by itself needs no duals."""
+        if _is_large(subproblem) and not self.are_worthwhile(subproblem):
+            return Decisions(*np.zeros((3, len(self.split)), bool))
+        return self
 
     def with_split(self, subproblem: Subproblem, gains: Floats, among: Flags | None) -> "Decisions":
         """Add the best free pair to branch on, if there is one, from `among` if it has any."""
@@ -51,6 +62,10 @@ class Decisions(NamedTuple):
         if self.split.any():
             branches.append(fixed.forbid(self.split).unite(self.together))
         return branches
+
+
+def _is_large(subproblem: Subproblem) -> bool:
+    return len(subproblem.rows.multipliers) > LARGE_ROWS
 
 
 def _scores(subproblem: Subproblem, gains: Floats) -> Floats:
