@@ -15,9 +15,13 @@ _STEP_UP = {
     Tier.STARS: (0.3, 0.03),
     Tier.HUBS: (1.0, 0.015),
 }
+# A block's cost grows so fast that, above this many clusters, it takes a wider gap to justify it.
+CHEAP_BLOCK_SIZE = 700
 # About what one branch takes off the bound. Rounds go on while they gain a share of that.
 BRANCH_GAIN = 0.3
 ROOT_SHARE, CHILD_SHARE = 0.05, 0.3
+# In a large graph the gap comes from many places, and a branch mends only one of them.
+LARGE_SIZE, LARGE_ROOT_SHARE, LARGE_CHILD_SHARE = 500, 0.015, 0.15
 
 
 class Strategy(NamedTuple):
@@ -36,7 +40,14 @@ class Strategy(NamedTuple):
         return max(self.first_tier, min(Tier.TRIANGLES, self.last_tier))
 
     def next_tier(
-        self, tier: Tier, bounds: Sequence[float], gap: float, *, block_fits: bool, at_root: bool
+        self,
+        tier: Tier,
+        bounds: Sequence[float],
+        gap: float,
+        n_clusters: int,
+        *,
+        block_fits: bool,
+        at_root: bool,
     ) -> Tier | None:
         """Return the tier of the next round, or None to branch.
 
@@ -52,10 +63,14 @@ class Strategy(NamedTuple):
         rate = (min(bounds[:-window]) - min(bounds)) / window
         if tier < self.last_tier and (tier < Tier.HUBS or block_fits):
             least_gap, share = _STEP_UP[tier]
+            if tier == Tier.HUBS:
+                least_gap *= max(1.0, n_clusters / CHEAP_BLOCK_SIZE) ** 2
             if gap > least_gap:
                 if rate < share * gap:
                     return Tier(tier + 1)
                 if tier == Tier.TRIANGLES:
                     return tier
-        stalled = rate <= (ROOT_SHARE if at_root else CHILD_SHARE) * min(gap, BRANCH_GAIN)
-        return None if stalled else tier
+        share = ROOT_SHARE if at_root else CHILD_SHARE
+        if n_clusters > LARGE_SIZE:
+            share = LARGE_ROOT_SHARE if at_root else LARGE_CHILD_SHARE
+        return None if rate <= share * min(gap, BRANCH_GAIN) else tier

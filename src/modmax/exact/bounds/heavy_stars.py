@@ -1,7 +1,7 @@
 """Finding violated heavy stars.
 
-Under cpm, a hub takes in leaves until one more would cost more than its edge. Plain stars are tight
-only for one or two leaves, so they miss that this number is whole.
+A hub takes in leaves until one more would cost more than its edge. Plain stars are tight only for
+one or two leaves, so they miss that this number is whole. That matters under cpm, and near a tree.
 """
 
 import numpy as np
