@@ -96,19 +96,6 @@ class ExactObjective(NamedTuple):
             null += factor * int(add_by(own, out, count) @ add_by(own, into, count))
         return Line(inside, null)
 
-    def restricted(self, nodes: Integers) -> "ExactObjective":
-        """Keep the share of the quality that depends on how these nodes alone are grouped."""
-        position = np.full(self.n_nodes, -1)
-        position[nodes] = np.arange(len(nodes))
-        edges, nulls = [], []
-        for each in self.edges:
-            each = each._replace(first=position[each.first], second=position[each.second])
-            edges.append(each.select((each.first >= 0) & (each.second >= 0)))
-        for members, out, into, factor in self.nulls:
-            kept = position[members] >= 0
-            nulls.append(NullModel(position[members[kept]], out[kept], into[kept], factor))
-        return ExactObjective(len(nodes), edges, nulls)
-
     def step(self, resolution: Fraction) -> Fraction:
         """Return a number of which every pair's gain is a whole multiple."""
         steps = [each.factor for each in self.edges]

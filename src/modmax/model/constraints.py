@@ -69,11 +69,6 @@ class Constraints:
         leaders = tuple(group[0] for group in self.fixed)
         return self.apart + (leaders,) * (len(leaders) > 1)
 
-    @property
-    def splits_freely(self) -> bool:
-        """Whether cutting a community in two can never break a constraint."""
-        return self._given().keys() <= {"max_size", "apart"}
-
     @cached_property
     def units(self) -> Units:
         sizes, scale = np.ones(len(self.nodes), np.int64), 1

@@ -60,10 +60,6 @@ class Objective(NamedTuple):
         return len(self.strength)
 
     @property
-    def is_rank_one(self) -> bool:
-        return self.terms is None
-
-    @property
     def is_non_negative(self) -> bool:
         return bool(self.weights.min(initial=0) >= 0)
 
@@ -249,9 +245,3 @@ def pair_gains(
         null = expected(strength, first[pair], strength, second[pair])
         gains[pair] = weights[pair] - factor * null
     return gains
-
-
-def edge_gains(objective: Objective) -> Floats:
-    """Return the `pair_gains` of the stored pairs of an objective of rank one."""
-    factor, sources = objective.resolution / objective.total, edge_sources(objective)
-    return pair_gains(objective.strength, factor, sources, objective.indices, objective.weights)
