@@ -8,8 +8,8 @@ import pytest
 
 import modmax
 from modmax.exact import memory
-from modmax.exact.bounds import relaxation
-from modmax.exact.search import schedule
+from modmax.exact.bounds import separation
+from modmax.exact.search import schedule, tasks
 
 HARD = nx.gnm_random_graph(150, 900, seed=1)  # Far beyond any proof.
 MEDIUM = nx.gnm_random_graph(45, 120, seed=3)
@@ -66,7 +66,8 @@ def test_progress_closes_in_on_the_maximum():
 
 def test_threads_change_nothing(monkeypatch):
     monkeypatch.setattr(schedule, "WORK_BEFORE_THREADS", 0)
-    monkeypatch.setattr(relaxation, "LEAST_TERMS_FOR_LANES", 0)
+    monkeypatch.setattr(separation, "LEAST_SHARED_TERMS", 0)
+    monkeypatch.setattr(tasks, "CROSSING_SHARE", 5)
     graph = nx.disjoint_union(nx.grid_2d_graph(9, 9), nx.dodecahedral_graph())  # Many optima.
     runs = []
     for threads in (1, 2, 5):

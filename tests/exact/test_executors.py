@@ -170,3 +170,8 @@ def test_what_is_no_executor_is_refused():
         modmax.solve(GRAPH, executor="tcp://127.0.0.1:8786")
     with pytest.raises(modmax.InputError, match="ip engine has no executor"):
         modmax.solve(GRAPH, executor=Executor(), engine="ip")
+
+
+def test_a_class_is_no_executor():
+    with pytest.raises(modmax.InputError, match="Give an instance"):
+        modmax.solve("example:karate", executor=ProcessPoolExecutor)

@@ -1,7 +1,9 @@
+"""Rows with any counts, and their lanes."""
+
 import networkx as nx
 import numpy as np
 import pytest
-from support.brute_force import all_partitions
+from brute_force import all_partitions
 
 import modmax
 from modmax.exact.bounds import lanes
