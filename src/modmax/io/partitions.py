@@ -143,17 +143,24 @@ def _table_rows(table: Table, finder: NodeFinder, n_nodes: int, wanted: str | No
     columns = [Column(n, cells[0, n - 1] or "", each) for n, each in enumerate(cells, 1)]
     if cells.width > 2 and cells[0, 0] is None:  # The row numbers of pandas and R.
         columns = columns[1:]
-    nodes = max(columns, key=lambda c: (c.name == "node", finder.count(c.cells.unique())))
+    named = [column for column in columns if column.name == "node"]
+    nodes = (
+        named[0]
+        if len(named) == 1
+        else max(named or columns, key=lambda c: finder.count(c.cells.unique()))
+    )
     others = [column for column in columns if column is not nodes]
     labels = chosen(others, wanted, "community") or _labels_among(others)
-    rows = list(enumerate(zip(nodes.cells, labels.cells, strict=True)))
+    whole = labels.cells.str.replace(r"^(-?\d+)[.,]0$", "$1")
+    rows = list(enumerate(zip(nodes.cells, whole, strict=True)))
     name, label = rows[0][1]
-    is_one_too_many = name not in finder and len(rows) > n_nodes
     is_word_above_numbers = not (is_number(label) or label in MISSING) and is_number(rows[-1][1][1])
-    if not is_number(name) and (is_word_above_numbers or is_one_too_many):
+    if not is_number(name) and (
+        is_word_above_numbers or (len(rows) > n_nodes and name not in finder)
+    ):
         rows = rows[1:]
     # Among names, NA may be North America.
-    are_numbers = all(is_number(label) or label in MISSING for _, (_, label) in rows)
+    are_numbers = all(is_number(label) or label in MISSING for label in {row[1] for _, row in rows})
     for row, (name, label) in rows:
         if (
             label is None
@@ -161,7 +168,7 @@ def _table_rows(table: Table, finder: NodeFinder, n_nodes: int, wanted: str | No
             or (name is None and "" not in finder)
         ):
             raise InputError(f"line {table.lines[row]} needs both a node and its community")
-    return [(name or "", re.sub(r"^(-?\d+)[.,]0$", r"\1", label)) for _, (name, label) in rows]
+    return [(name or "", label) for _, (name, label) in rows]
 
 
 def _with_layers_joined(cells: pl.DataFrame, graph: Graph) -> pl.DataFrame:
