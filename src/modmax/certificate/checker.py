@@ -142,7 +142,7 @@ def _check_constrained_parts(
 
 def _check_bounds(network: Network, parts: list[_Root], reader: Reader, scale: Fraction) -> int:
     """Return a bound on the value. The records call `scale` 1."""
-    bounds = [network.edge_bound(root.nodes) for root in parts]
+    bound = network.value_apart(range(len(network.loops)))
     unseen = {number for number, root in enumerate(parts) if root.nodes}
     while (record := reader.take_any("search", "flow")) is not None:
         number = record.whole("part", 0, len(parts) - 1)
@@ -159,8 +159,9 @@ def _check_bounds(network: Network, parts: list[_Root], reader: Reader, scale: F
             most -= network.value_apart(nodes) if reader.is_legacy else 0
             check_search(gains, apart, limits, most, scale, reader)
         step = gains.step() or 1
-        bounds[number] = min(bounds[number], network.value_apart(nodes) + most // step * step)
-    return sum(bounds)
+        bound += min(gains.edge_bound(), most // step * step)
+    left = (parts[number].nodes for number in unseen)
+    return bound + sum(Gains.of(network, nodes).edge_bound() for nodes in left if len(nodes) > 1)
 
 
 def _parts(record: Record, network: Network) -> list[int]:

@@ -75,6 +75,12 @@ class Gains(NamedTuple):
             steps.append(out_step * in_step * (2 if is_twice else 1))
         return math.gcd(*steps)
 
+    def edge_bound(self) -> int:
+        """Bound what a partition gains, if each pair is listed once. Only an edge can gain."""
+        first, second = self.edges.T
+        gains = self.weights - self.charges(first, second)
+        return exact_sum(gains[gains > 0])
+
     def merged(self, cluster_of: Integers) -> tuple["Gains", int]:
         """Return the gains among clusters, and the sum of those within them."""
         first, second = cluster_of[self.edges].T

@@ -74,11 +74,6 @@ class Network:
         """Return the value of leaving each of these nodes alone."""
         return sum(self.loops[i] - _charge(self.strengths[i], self.strengths[i]) for i in nodes)
 
-    def edge_bound(self, nodes: Sequence[int]) -> int:
-        """Bound a part's value. Only an edge can gain, and no edge to another part does."""
-        gains = (self.gain(i, j) for i in nodes for j in self.links[i] if i < j)
-        return self.value_apart(nodes) + sum(gain for gain in gains if gain > 0)
-
     def merged(self, group_of: list[int]) -> "Network":
         """Make one node of each group."""
         result = Network.empty(max(group_of) + 1)
