@@ -88,7 +88,7 @@ def suites(folder):
         "matrices": Suite(groups["matrices"], 1),
         "layers": Suite(groups["layers"], 10),
         "cpm": Suite(small, 10, may_miss=len(small) - 105),
-        "clique": Suite(cliques[True], 30, may_miss=2),
+        "clique": Suite(cliques[True], 60),
         "multicut": Suite(groups["multicut"], 30),
         "at-most-2": Suite(groups["at-most-2"], 10, may_miss=1),
         "at-most-4": Suite(groups["at-most-4"], 10, may_miss=4),
