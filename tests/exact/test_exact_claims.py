@@ -129,3 +129,7 @@ def test_bounds_that_leave_out_attraction_or_constraints(seeds, monkeypatch):
                 assert result.status in ("optimal", "memory_limit", "precision_limit"), seed
                 check_result(result, oracle)
                 check_certificate(result, oracle)
+
+
+def test_a_bound_that_creeps_beside_tiny_weights_is_branched_on(use_strategy):
+    assert "profile proven" in check_all(20243, use_strategy)

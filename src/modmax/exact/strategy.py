@@ -20,6 +20,7 @@ CHEAP_BLOCK_SIZE = 700
 # About what one branch takes off the bound. Rounds go on while they gain a share of that.
 BRANCH_GAIN = 0.3
 ROOT_SHARE, CHILD_SHARE = 0.05, 0.3
+CREEP = 1e-4  # A round that closes no more of the gap has stalled, however small the weights are.
 # In a large graph the gap comes from many places, and a branch mends only one of them.
 LARGE_SIZE, LARGE_ROOT_SHARE, LARGE_CHILD_SHARE = 500, 0.015, 0.15
 
@@ -73,4 +74,4 @@ class Strategy(NamedTuple):
         share = ROOT_SHARE if at_root else CHILD_SHARE
         if n_clusters > LARGE_SIZE:
             share = LARGE_ROOT_SHARE if at_root else LARGE_CHILD_SHARE
-        return None if rate <= share * min(gap, BRANCH_GAIN) else tier
+        return None if rate <= max(share * min(gap, BRANCH_GAIN), CREEP * gap) else tier
