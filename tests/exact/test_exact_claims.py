@@ -133,3 +133,7 @@ def test_bounds_that_leave_out_attraction_or_constraints(seeds, monkeypatch):
 
 def test_a_bound_that_creeps_beside_tiny_weights_is_branched_on(use_strategy):
     assert "profile proven" in check_all(20243, use_strategy)
+
+
+def test_a_list_that_is_cut_short_begins_with_the_best_partition(use_strategy):
+    assert "optima at least" in check_all(21558, use_strategy)

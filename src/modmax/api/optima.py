@@ -223,13 +223,13 @@ def optima(
         instance = Instance.of(problem, settings.memory)
         answer, solved = maximise(instance, settings, watcher(instance.target, stop, progress))
         best = result_of(problem, instance, answer, settings)
-        choices = Choices([], as_decimal(within))
+        labels, choices = best.labels.astype(np.uint32), Choices([], as_decimal(within))
         if answer.excess is not None and not instance.is_relaxed:
-            choices = find_alternatives(solved, choices.budget, limit + 1, settings)
+            choices = find_alternatives(solved, labels, choices.budget, limit + 1, settings)
     losses = [part.losses for part in choices.parts]
     count, is_counted = count_combinations(losses, choices.budget)
     listed = best_combinations(losses, choices.budget, limit)
-    partitions = Partitions(problem.graph, best.labels.astype(np.uint32), choices.parts, listed)
+    partitions = Partitions(problem.graph, labels, choices.parts, listed)
     qualities = [best.quality]
     if choices.excess is not None:
         highest = instance.quality(first := partitions.labels(0))

@@ -44,9 +44,9 @@ def with_first_choices(labels: Indices, parts: list[Alternatives]) -> Indices:
 
 
 def find_alternatives(
-    solved: Decomposition, within: Fraction, most: int, settings: Settings
+    solved: Decomposition, first: Indices, within: Fraction, most: int, settings: Settings
 ) -> Choices:
-    """Find up to about `most` for each part that has a choice."""
+    """Find up to about `most` for each part that has a choice, from the partition `first` on."""
     instance, reduction, excesses = solved.instance, solved.reduction, solved.excesses()
     assert excesses is not None, "the search must have ended"
     all_excess, loss = math.fsum(excesses.values()), float(within) * instance.objective.divisor
@@ -55,7 +55,7 @@ def find_alternatives(
         reduction = reduce(instance, settings.stop, merge=settings.strategy.merge, loss=loss)
         numbers = np.flatnonzero(np.bincount(reduction.part_of) > 1).tolist()
         excesses = dict.fromkeys(numbers, all_excess)  # These parts are not those that were solved.
-    best = coarsen(solved.labels(), reduction.node_of, reduction.objective.n_nodes)
+    best = coarsen(first, reduction.node_of, reduction.objective.n_nodes)
     warm, started = solved.warm_starts(), []
 
     def enumerations() -> Iterator[Enumeration]:

@@ -86,7 +86,7 @@ class Envelope:
         known = max(line.at(corner.resolution) for line in self.lines)
         is_lifted = instance.quality(labels) > known
         if excess and not is_lifted and not instance.is_relaxed:  # Near ties must be compared.
-            choices = find_alternatives(parts, Fraction(0), 1, settings)
+            choices = find_alternatives(parts, labels, Fraction(0), 1, settings)
             labels, excess = with_first_choices(labels, choices.parts), choices.excess
             is_lifted = instance.quality(labels) > known
         corner.is_proven = excess == 0
