@@ -32,7 +32,7 @@ SUBTREE_DISCOUNT = 4  # It runs on one machine, so it does not keep pace with an
 # in a good partition, and at most for each pair of all.
 TERMS_PER_EDGE, TERMS_PER_PAIR_INSIDE, MOST_TERMS_PER_PAIR = 50, 50, 1.8
 # A larger relaxation is slow to start, so a flow first gets this much work for each of its terms.
-MOST_QUICK_TERMS, FLOW_WORK_PER_TERM = 15_000_000, 400
+MOST_QUICK_TERMS, FLOW_WORK_PER_TERM = 15_000_000, 2000
 # A flow has no stars, so it goes on only while it promises this share of the tree's gap, or less.
 FLOW_GAP_SHARE = 0.8
 
@@ -146,7 +146,7 @@ class Search(Standing):
     def _next_task(self) -> BranchTask | None:
         while self._dive or self._heap:
             branch = self._dive[-1][1] if self._dive else self._heap[0][2]
-            if not self._memory.can_work_on(branch.nbytes):
+            if not self._memory.can_work_on(branch.subproblem.nbytes):
                 return None
             branch = self._dive.pop()[1] if self._dive else heapq.heappop(self._heap)[2]
             self._memory.held -= branch.nbytes
@@ -156,7 +156,7 @@ class Search(Standing):
                 kind = ImprovementTask if stays_here else SubtreeTask
                 task = kind(self.part, branch, self._settings, ticket, self.best)
                 self._running[task] = branch
-                self._memory.working += branch.nbytes
+                self._memory.working += branch.subproblem.nbytes
                 return task
             if branch.proof is not None:
                 spare = self.best.value + self.part.reach - branch.bound
@@ -192,7 +192,7 @@ class Search(Standing):
         else:
             self._finish_task(task)
         if self.is_done:  # Its other tasks will not be finished.
-            self._memory.working -= sum(branch.nbytes for branch in self._running.values())
+            self._memory.working -= sum(each.subproblem.nbytes for each in self._running.values())
 
     def _improves(self, found: list[Candidate]) -> bool:
         before, self.best = self.best, max([self.best, *found], key=lambda each: each.value)
@@ -201,7 +201,7 @@ class Search(Standing):
     def _finish_task(self, task: BranchTask) -> None:
         is_subtree = isinstance(task, SubtreeTask)
         self._improves(task.found)
-        self._memory.working -= self._running.pop(task).nbytes
+        self._memory.working -= self._running.pop(task).subproblem.nbytes
         self._bounding_work += task.work // (SUBTREE_DISCOUNT if is_subtree else 1)
         self.proof.add(task.steps)
         self._is_outgrown |= task.is_full
