@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from functools import partial
-from itertools import chain, compress, repeat
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,6 @@ from modmax.model.graph import Attributes, Reading
 from modmax.model.names import in_order, is_missing
 from modmax.runtime.arrays import Floats, Indices
 from modmax.runtime.errors import InputError
-from modmax.runtime.garbage import collection_paused
-
-_ROW_TYPES = tuple, list, np.ndarray
 
 
 def _number(names: Iterable[Hashable]) -> tuple[list[Hashable], dict[Hashable, int]]:
@@ -130,11 +127,11 @@ def from_neighbours(neighbours: Mapping[Any, Any], weight: str | None) -> Listin
     are_lists = all(
         isinstance(own, Collection) and type(own) is not str for own in neighbours.values()
     )
-    rows: list[tuple[Any, ...]] = []
-    with collection_paused():
-        for node, own in neighbours.items() if are_lists else ():
-            values = [own.values()] if isinstance(own, Mapping) else []
-            rows += zip(repeat(node), own, *values, strict=False)
+    rows = [
+        (node, other, own[other]) if isinstance(own, Mapping) else (node, other)
+        for node, own in (neighbours.items() if are_lists else ())
+        for other in own
+    ]
     # The columns of a table, or the layers of a graph, would pass for a few huge stars.
     if not any(isinstance(row[1], Hashable) and row[1] in neighbours for row in rows):
         raise InputError(
@@ -148,7 +145,7 @@ def from_rows(source: Iterable[Any], weight: str | None, listed: Iterable[Any] =
     """List edges. The nodes that are `listed` stay even if they have none."""
     rows = list(source)
     for row in rows:
-        if not isinstance(row, _ROW_TYPES) or len(row) not in (2, 3):
+        if not isinstance(row, tuple | list | np.ndarray) or len(row) not in (2, 3):
             raise InputError(f"{row!r:.60} is not an edge. Give each as (u, v) or (u, v, weight).")
     nodes, sources, targets = number_ends([r[0] for r in rows], [r[1] for r in rows], listed)
     values = [row[2] if len(row) == 3 and weight is not None else 1 for row in rows]
