@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from brute_force import at_least
 
+from modmax import CertificateError
 from modmax.certificate import duals, factor, rows
 from modmax.certificate.duals import Duals
 from modmax.certificate.gains import Gains
@@ -59,12 +60,16 @@ def random_duals(rng, count, size):
                 add(i, j, unit * multiplier * coefficient)
     if rng.random() < 0.6:
         entry, n_columns = rng.choice([3, 2**26]), rng.choice([0, 1, count, 40])
-        lines = [[rng.randint(-entry, entry) for _ in range(n_columns)] for _ in range(count)]
+        clusters = range(count)
+        if rng.random() < 0.5:
+            clusters = sorted(rng.sample(clusters, rng.randint(1, count)))
+            arrays["factor clusters"] = np.array(clusters)
+        lines = [[rng.randint(-entry, entry) for _ in range(n_columns)] for _ in clusters]
         arrays["factor"] = np.tril(np.array(lines, np.int64), rng.choice([0, 99]))
         unit, whole = Fraction(size, 9 * entry**2), arrays["factor"].astype(object)
         values["factor unit"] = str(unit)
         for (i, j), product in np.ndenumerate(whole @ whole.T):
-            add(i, j, unit * product)
+            add(clusters[i], clusters[j], unit * product)
     return unpack(pack(values, arrays)), added
 
 
@@ -89,6 +94,14 @@ def test_the_bound_and_the_reduced_costs_are_exact(in_pieces, seeds, monkeypatch
         )
         assert found.bound == added.get(None, 0) + sum(max(r, 0) for r in reduced.values()), seed
         assert list(found.reduced) == [reduced[pair] * found.denominator for pair in asked], seed
+
+
+@pytest.mark.parametrize("clusters", [[1, 1], [2, 1], [1, 3], [-1, 1], [0, 1, 2]])
+def test_a_factor_names_each_of_its_clusters_once(clusters):
+    values = {"rows": [], "unit": "1", "factor unit": "1"}
+    arrays = {"factor": np.ones((2, 1), np.int64), "factor clusters": np.array(clusters)}
+    with pytest.raises(CertificateError, match="factor"):
+        Duals(unpack(pack(values, arrays)), np.arange(3), None, Fraction(1))
 
 
 @pytest.mark.parametrize("least", [-(2**63), -(2**31) - 1, -5, 0, 2**31 - 200, 2**62])

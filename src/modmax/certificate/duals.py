@@ -28,6 +28,8 @@ from modmax.runtime.arrays import Flags, Integers
 
 PAIRS_PER_BATCH = 2**20
 
+Batch = tuple[np.ndarray, np.ndarray, list[Integers]]  # Two clusters, and a value from each matrix.
+
 
 class DualBound(NamedTuple):
     """The bound, and the reduced costs of the pairs that were asked for, times `denominator`."""
@@ -87,27 +89,27 @@ class Duals:
         bound = self._constant + Fraction(total, self._denominator)
         return DualBound(bound, given_reduced[of_asked], self._denominator)
 
-    def _batches(self, place_of: Matrix) -> Iterator[tuple[np.ndarray, np.ndarray, list[Integers]]]:
+    def _batches(self, place_of: Matrix) -> Iterator[Batch]:
         """Yield each pair that is given or has a positive addend, with its place and its addends.
 
         No other pair has an edge, so its reduced cost is not positive.
         """
         matrices: list[Any] = [place_of, *self._matrices]
-        if self._factor is None:
-            is_wanted = sum((each > 0 for each in matrices[1:]), matrices[0] > 0)
-            all_first, all_second = is_wanted.nonzero()
-            for start in range(0, len(all_first), PAIRS_PER_BATCH):
-                first, second = (each[start:][:PAIRS_PER_BATCH] for each in (all_first, all_second))
-                yield first, second, [matrix[first, second] for matrix in matrices]
+        factor = self._factor
+        if factor is None:
+            yield from _listed(matrices, np.zeros(place_of.shape[0], bool), 0)
             return
-        for rows, columns, products in self._factor.tiles():
+        if len(clusters := factor.clusters) < (count := place_of.shape[0]):
+            yield from _listed(matrices, np.isin(np.arange(count), clusters), len(factor.shifts))
+            matrices = [matrix[clusters][:, clusters] for matrix in matrices]
+        for rows, columns, products in factor.tiles():
             tiles = [matrix[rows, columns] for matrix in matrices]
             tiles = [
                 tile if isinstance(tile, np.ndarray) else tile.toarray() for tile in tiles
             ] + products
             is_wanted = np.logical_or.reduce([tile > 0 for tile in tiles])
             i, j = np.nonzero(np.triu(is_wanted, rows.start - columns.start + 1))
-            yield i + rows.start, j + columns.start, [tile[i, j] for tile in tiles]
+            yield clusters[rows][i], clusters[columns][j], [tile[i, j] for tile in tiles]
 
     def _type_for(self, gains: Gains, addends: list[Integers]) -> type:
         largest = sum(
@@ -125,3 +127,14 @@ class Duals:
         for addend, unit in zip(addends, self._units, strict=True):
             most += (addend + margin * np.abs(addend)) * float(unit / largest)
         return most > gains.rough_charges(first, second, largest) * (1 - margin)
+
+
+def _listed(matrices: list[Any], in_factor: Flags, n_zeros: int) -> Iterator[Batch]:
+    """Yield the pairs outside the factor that some matrix makes positive. The factor adds 0."""
+    all_first, all_second = sum((each > 0 for each in matrices[1:]), matrices[0] > 0).nonzero()
+    outside = ~(in_factor[all_first] & in_factor[all_second])
+    all_first, all_second = all_first[outside], all_second[outside]
+    for start in range(0, len(all_first), PAIRS_PER_BATCH):
+        first, second = (each[start:][:PAIRS_PER_BATCH] for each in (all_first, all_second))
+        zeros = [np.zeros(len(first), np.int64)] * n_zeros
+        yield first, second, [matrix[first, second] for matrix in matrices] + zeros

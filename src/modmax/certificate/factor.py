@@ -20,9 +20,14 @@ TILE = 512
 
 
 class Factor:
-    """V, with a row for each cluster. Z is the sum of its `tiles` times 2**shift, for `shifts`."""
+    """V, with a row for each of its `clusters`. Z adds up `tiles` times 2**shift, for `shifts`."""
 
-    def __init__(self, record: Record, count: int, room: Room) -> None:
+    def __init__(self, record: Record, n_clusters: int, room: Room) -> None:
+        self.clusters = np.arange(n_clusters)
+        if "factor clusters" in record.arrays:
+            self.clusters = record.array("factor clusters", (None,), 0, n_clusters - 1)
+            require((np.diff(self.clusters) > 0).all(), "its factor's clusters do not rise")
+        count = len(self.clusters)
         matrix = record.narrow_array("factor", (count, None), -MAX_FACTOR_ENTRY, MAX_FACTOR_ENTRY)
         require(max(matrix.shape) <= MAX_FACTOR_SIZE, "its factor has over 8,192 rows or columns")
         room.take(count * (count - 1) // 2)
