@@ -178,7 +178,7 @@ def result_of(
 def _or_start(instance: Instance, labels: Indices, settings: Settings) -> Indices:
     """The caller's start can be better by less than the search, in floats, can see."""
     start = settings.start
-    if start is None or (instance.constraints and instance.constraints.broken_by(start)):
+    if start is None or not instance.allows(start):
         return labels
     return max(labels, start, key=instance.quality)
 

@@ -113,8 +113,7 @@ def maximise(
     if checkpoint is not None:
         checkpoint.write(best_so_far(), parts, settings)
     answer = Answer.of(parts)
-    is_allowed = not (instance.constraints and instance.constraints.broken_by(answer.labels))
-    if answer.excess is not None and is_allowed and not _has_ceiling(instance):
+    if answer.excess is not None and instance.allows(answer.labels) and not _has_ceiling(instance):
         return answer, parts
     best = best_so_far()
     if best.value == -math.inf:
@@ -166,7 +165,7 @@ def _for_target(instance: Instance, answer: Answer, labels: Indices) -> Answer:
 
 def _allowed(instance: Instance, labels: Indices | None) -> Candidate:
     """Score a partition. If there is none, or it breaks a constraint, it is worth -inf."""
-    if labels is None or (instance.constraints and instance.constraints.broken_by(labels)):
+    if labels is None or not instance.allows(labels):
         return Candidate(-math.inf, identity(instance.target.n_nodes))
     return Candidate.of(instance.target, labels)
 

@@ -56,6 +56,9 @@ class Instance(NamedTuple):
     def kept_constraints(self) -> Constraints | None:
         return None if self.drops_constraints else self.constraints
 
+    def allows(self, labels: Indices) -> bool:
+        return not (self.constraints and self.constraints.broken_by(labels))
+
     def quality(self, labels: Indices) -> Fraction:
         return self.exact.objective.line(labels).at(self.resolution)
 
