@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from functools import partial
-from itertools import chain, compress
+from itertools import chain, compress, repeat
 from typing import Any
 
 import numpy as np
@@ -127,18 +127,20 @@ def from_neighbours(neighbours: Mapping[Any, Any], weight: str | None) -> Listin
     are_lists = all(
         isinstance(own, Collection) and type(own) is not str for own in neighbours.values()
     )
-    rows = [
-        (node, other, own[other]) if isinstance(own, Mapping) else (node, other)
-        for node, own in (neighbours.items() if are_lists else ())
-        for other in own
-    ]
+    lists = list(neighbours.values()) if are_lists else []
+    others = list(chain.from_iterable(lists))
     # The columns of a table, or the layers of a graph, would pass for a few huge stars.
-    if not any(isinstance(row[1], Hashable) and row[1] in neighbours for row in rows):
+    if not any(isinstance(other, Hashable) and other in neighbours for other in others):
         raise InputError(
             "a dict is a graph if it gives each node's neighbours, and some of those are keys too. "
             "Otherwise pass a data frame or a list of (u, v), or use Graph.from_layers."
         )
-    return from_rows(rows, weight, neighbours)
+    firsts = list(chain.from_iterable(map(repeat, neighbours, map(len, lists))))
+    values = chain.from_iterable(
+        own.values() if isinstance(own, Mapping) and weight is not None else repeat(1, len(own))
+        for own in lists
+    )
+    return _listed(number_ends(firsts, others, neighbours), list(values), weight)
 
 
 def from_rows(source: Iterable[Any], weight: str | None, listed: Iterable[Any] = ()) -> Listing:
@@ -147,9 +149,16 @@ def from_rows(source: Iterable[Any], weight: str | None, listed: Iterable[Any] =
     for row in rows:
         if not isinstance(row, tuple | list | np.ndarray) or len(row) not in (2, 3):
             raise InputError(f"{row!r:.60} is not an edge. Give each as (u, v) or (u, v, weight).")
-    nodes, sources, targets = number_ends([r[0] for r in rows], [r[1] for r in rows], listed)
+    ends = number_ends([row[0] for row in rows], [row[1] for row in rows], listed)
     values = [row[2] if len(row) == 3 and weight is not None else 1 for row in rows]
-    reading = Reading()
+    return _listed(ends, values, weight)
+
+
+def _listed(
+    ends: tuple[list[Hashable], Indices, Indices], values: list[Any], weight: str | None
+) -> Listing:
+    """`values` has each edge's weight, or its attributes."""
+    (nodes, sources, targets), reading = ends, Reading()
     if values and isinstance(values[0], Mapping):  # As from networkx's `edges(data=True)`.
         attributes = [value if isinstance(value, Mapping) else {} for value in values]
         name, reading = _weights_among(attributes, weight)
