@@ -26,6 +26,7 @@ from modmax.model.problem import Problem
 from modmax.model.rounding import rounded_up
 from modmax.runtime.arrays import Integers
 from modmax.runtime.errors import CertificateError
+from modmax.runtime.garbage import collection_paused
 
 MAX_PASSES = 100
 MAX_TOLERANCE = Fraction(1, 10**9)  # Of the objective's scale.
@@ -52,13 +53,14 @@ def check(problem: Problem, labels: Integers, claim: Record, reader: Reader) -> 
     objective, resolution = ExactObjective.of(problem), as_decimal(problem.resolution)
     quality = objective.line(labels).at(resolution)
     claimed, tolerance = _claimed(claim, quality, objective.scale)
-    network, denominator, constant = whole_network(
-        objective, resolution, relaxed=claim.flag("relaxed")
-    )
-    if claim.flag("constrained"):
-        network, parts = _check_constrained_parts(network, problem.constraints, reader)
-    else:  # A bound on all partitions holds for those within the constraints too.
-        network, parts = _check_reductions(network, reader)
+    with collection_paused():
+        network, denominator, constant = whole_network(
+            objective, resolution, relaxed=claim.flag("relaxed")
+        )
+        if claim.flag("constrained"):
+            network, parts = _check_constrained_parts(network, problem.constraints, reader)
+        else:  # A bound on all partitions holds for those within the constraints too.
+            network, parts = _check_reductions(network, reader)
     value = _check_bounds(network, parts, reader, objective.scale * denominator)
     bound = Fraction(value, denominator) + constant
 

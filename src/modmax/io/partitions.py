@@ -22,6 +22,7 @@ from modmax.io.writing.results import FORMAT_VERSION, names_in_json, unguarded
 from modmax.model.graph import Attributes, Graph
 from modmax.runtime.errors import InputError
 from modmax.runtime.forks import with_polars
+from modmax.runtime.garbage import collection_paused
 
 _COMMUNITY = "(community|cluster|module|partition|membership)(id|label)?|modularityclass"
 
@@ -94,6 +95,7 @@ def _saved_rows(record: dict[str, Any], graph: Graph) -> Rows:
     return _with_nodes(rows, NodeFinder(saved, are_typed=True, are_pairs=True), graph)
 
 
+@collection_paused()
 def _rows(content: Content, graph: Graph, encoding: str | None, column: str | None) -> Rows:
     kind, finder = format_of(content._replace(name=""), None), NodeFinder(graph.nodes)
     if kind == "pajek" or content.name.lower().endswith(".clu"):

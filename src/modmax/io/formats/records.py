@@ -82,5 +82,5 @@ def _attributes(
 ) -> Attributes:
     return Attributes(
         [(name_of[node], fields) for node, fields in nodes.items()],
-        [(name_of[edge.source], name_of[edge.target], edge.fields) for edge in edges],
+        ((name_of[edge.source], name_of[edge.target], edge.fields) for edge in edges),
     )
