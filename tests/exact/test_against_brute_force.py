@@ -121,10 +121,11 @@ def test_every_round_bounds_every_partition_of_its_subproblem(tier, seeds, any_l
         objective, partitions = instance.objective, all_partitions(problem.graph.n_nodes)
         part = Part.of(objective, instance.volumes, 200, objective.total, objective.total)
         subproblem = Subproblem.whole(part)
-        subproblem = subproblem.with_block() if tier == Tier.SEMIDEFINITE else subproblem
         values = qualities(problem, partitions) * objective.divisor
         values -= values[-1]  # That of singletons.
-        for _ in range(5):
+        for block_size in range(objective.n_nodes - 3, objective.n_nodes + 2):
+            if tier == Tier.SEMIDEFINITE:  # It lacks some clusters at first, and then grows.
+                subproblem = subproblem.with_block(max(block_size, 2))
             relaxation = Relaxation(part, subproblem, ALONE)
             relaxation.improve(tier, Stop())
             subproblem, bound = relaxation.subproblem, relaxation.bound()
@@ -135,7 +136,7 @@ def test_every_round_bounds_every_partition_of_its_subproblem(tier, seeds, any_l
             allowed &= ~together[:, pairs.apart].any(axis=1)
             losses = np.where(together, -bound.reduced, bound.reduced).clip(0).sum(axis=1)
             assert (values + losses <= bound.value + ROUNDING)[allowed].all(), seed
-            subproblem = separate(relaxation, tier, 10**5, random_state(seed), ALONE)
+            subproblem = separate(relaxation, tier, 10**5, 1.0, random_state(seed), ALONE)
             made_up = any_rows(subproblem.n_clusters, rng)
             subproblem = subproblem._replace(rows=subproblem.rows.followed_by([made_up], 1.0))
             apart, united = rng.random((2, len(pairs.y))) < 0.03

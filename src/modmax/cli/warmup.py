@@ -36,9 +36,11 @@ def _compile() -> None:
     part = Part.of(objective, objective.strength.mean(axis=1), 1, objective.total, objective.total)
     root = Subproblem.whole(part)
     for tier in Tier:
-        relaxation = Relaxation(part, root.with_block() if tier == Tier.SEMIDEFINITE else root)
+        relaxation = Relaxation(
+            part, root.with_block(objective.n_nodes) if tier == Tier.SEMIDEFINITE else root
+        )
         relaxation.improve(tier, Stop())
-        separate(relaxation, tier, 100, random_state(0), ALONE)
+        separate(relaxation, tier, 100, 1.0, random_state(0), ALONE)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ LEAST_SPARE_BYTES = 50_000_000
 BYTES_PER_TERM, WORKING_FACTOR = 130, 6
 # More would lengthen the time between looks at the clock.
 MAX_TERMS = 28_000_000
-MAX_BLOCK_SIZE = 2_500
+MAX_BLOCK_SIZE = 1_200  # Its eigenvalues then cost about as much as a large relaxation's rows.
 MAX_LIMITED_NODES = 1_024  # Under a limit on the count or the sizes, every round visits all pairs.
 
 
@@ -45,6 +45,10 @@ class Memory:
         return int(min(MAX_TERMS, 2 * self._half / BYTES_PER_TERM))
 
     @property
+    def max_block_size(self) -> int:
+        return min(MAX_BLOCK_SIZE, math.isqrt(self.max_terms // 2))
+
+    @property
     def max_added_pairs(self) -> int:
         """How many pairs with no edge may be stored as if they had one."""
         return int(self._half / BYTES_PER_EDGE)
@@ -54,10 +58,7 @@ class Memory:
         return n_pairs <= min(MAX_ATTRACTED_PAIRS, self.max_added_pairs) + objective_entries
 
     def has_room_for_limits(self, count: int) -> bool:
-        return count <= MAX_LIMITED_NODES and self.has_room_for_block(count)
-
-    def has_room_for_block(self, count: int) -> bool:
-        return count <= MAX_BLOCK_SIZE and 2 * count**2 <= self.max_terms
+        return count <= min(MAX_LIMITED_NODES, self.max_block_size)
 
     def can_keep(self, nbytes: int) -> bool:
         """Say whether a relaxation of this size could have grown within the limit."""

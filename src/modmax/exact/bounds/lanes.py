@@ -155,6 +155,11 @@ def charges(lane: Lane) -> tuple[Floats, float]:
     return charged, sizes
 
 
+def loads_in(lane: Lane) -> Floats:
+    """Return the sum of the sizes of what the rows add to each slot."""
+    return charges(lane._replace(coefficients=np.abs(lane.coefficients)))[0]
+
+
 @kernel
 def add_by_pair(lane: Lane, amounts: Floats, sign: float, totals: Floats) -> None:
     """Add each slot's amount, times the sign, to the total of its pair."""

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from modmax.exact.bounds import semidefinite
-from modmax.exact.bounds.lanes import Draft, add_by_pair, charges, divide, joined
+from modmax.exact.bounds.lanes import Draft, add_by_pair, charges, divide, joined, loads_in
 from modmax.exact.bounds.limit_rows import NO_WEIGHTED_ROWS
 from modmax.exact.bounds.pairs import all_pairs, store_pairs
 from modmax.exact.bounds.subproblem import Subproblem
 from modmax.exact.bounds.sweeps import SWEEPS_PER_STEP, Ascent
 from modmax.exact.presolve.part import Part
-from modmax.runtime.arrays import EPSILON, Floats, Indices
+from modmax.runtime.arrays import EPSILON, Floats, Indices, identity
 from modmax.runtime.stop import Stop
 from modmax.runtime.workers import ALONE, Workers
 
@@ -25,7 +25,10 @@ FINE_GAP, LEAST_TERMS_PER_FINE_ROUND = 0.1, 500_000
 # A pair moves as if its gain were larger by this many mean weights. Where most pairs gain exactly
 # nothing, so little would let them swing so freely that no row stays in use.
 INERTIA, MULTICUT_INERTIA = 0.01, 0.5
-LANE_INERTIA = 0.03  # Many lanes take longer to agree on a pair.
+LARGE_SIZE = 500  # With more clusters than this, a gap comes from many places at once.
+CLOSING_GAP = 0.003  # In mean weights for each cluster.
+# Once the gap of a still larger relaxation is that narrow, it needs more and longer steps.
+HUGE_SIZE, CLOSING_STEPS, CLOSING_INERTIA = 1200, 25, 0.25
 ANY_COUNT = 2**30
 MOST_DUALS = 20.0  # Times the part's magnitude.
 LIMIT_BITS = 46  # The multipliers of limit rows are whole in these, as shares of the total.
@@ -68,7 +71,8 @@ class Relaxation:
         )
         first, second = [each.first for each in drafts], [each.second for each in drafts]
         if subproblem.block is not None or part.limits is not None:  # These charge every pair.
-            lows, highs = all_pairs(count)
+            members = identity(count) if subproblem.block is None else subproblem.block.members
+            lows, highs = (members[each] for each in all_pairs(len(members)))
             first, second = [*first, lows], [*second, highs]
         pairs, places = store_pairs(count, subproblem.pairs, first, second)
         pairs.y[pairs.apart] = 0.0
@@ -96,6 +100,11 @@ class Relaxation:
         """Say whether the limits plainly leave the subproblem no partition."""
         limits, n_apart = self.part.limits, int(np.count_nonzero(self.subproblem.pairs.apart))
         return limits is not None and limits.rule_out(self.subproblem.cluster_of, n_apart)
+
+    def is_closing_in(self, gap: float) -> bool:
+        """Say whether it is large, with little gap left for its size."""
+        count = self.subproblem.n_clusters
+        return count > LARGE_SIZE and gap < CLOSING_GAP * count * self.part.unit
 
     def _reduced_costs(self) -> tuple[Floats, float]:
         """Return each pair's gain less what rows charge it, and the sizes of the lanes' terms."""
@@ -127,14 +136,16 @@ class Relaxation:
         """Move y and the duals towards the optimum of the present rows. `gap` is left to close."""
         subproblem = self.subproblem
         reduced, _ = self._reduced_costs()
+        gap = max(gap, 1e-6 * self.part.unit)
+        steps = self._steps(tier, gap)
         if subproblem.block is None:
-            self._ascend(reduced, tier, stop, gap)
+            self._ascend(reduced, steps, tier, stop, gap)
         else:
             block = semidefinite.improve_block(
-                subproblem, subproblem.block, self._ascent, reduced, self.part, stop
+                subproblem, subproblem.block, self._ascent, reduced, steps, self.part, stop
             )
             self.subproblem = subproblem._replace(block=block)
-            each = 3 * self.n_terms + 60 * subproblem.n_clusters**2
+            each = 3 * self.n_terms + 60 * len(block.members) ** 2
             self.work += semidefinite.ITERATIONS * each
         if self.part.limits is not None:
             self._fit_duals()
@@ -156,20 +167,31 @@ class Relaxation:
         unit = self.part.objective.total / 2**LIMIT_BITS
         weighted.multipliers[:] = np.rint(weighted.multipliers / unit) * unit
 
-    def _ascend(self, reduced: Floats, tier: Tier, stop: Stop, gap: float) -> None:
-        subproblem, unit = self.subproblem, self.part.unit
-        pairs, n_terms = subproblem.pairs, self.n_terms + len(self._weighted.pairs)
-        # A pair with a small gain takes a long step, so that all pairs move at a like speed.
-        # What is far larger than the gap is settled but for small differences, so it counts less.
-        gap = max(gap, 1e-6 * unit)
+    def _steps(self, tier: Tier, gap: float) -> Floats:
+        """A pair with a small gain takes a long step, so that all pairs move at a like speed.
+
+        What is far larger than the gap is settled but for small differences, so it counts less.
+        """
         has_idle_pairs = self.part.is_sparse_multicut and tier > Tier.CYCLES
         inertia = MULTICUT_INERTIA if has_idle_pairs else INERTIA
-        if len(self.lanes) > 2:
-            inertia = max(inertia, LANE_INERTIA)
-        sizes = np.minimum(np.abs(self.gains), gap) + inertia * min(unit, 3 * gap)
-        steps = 2.0 * ~pairs.apart / sizes
+        drag: Floats | float = inertia * min(self.part.unit, 3 * gap)
+        if len(self.lanes) > 2:  # Many lanes take longer to agree on a pair that rows lean on.
+            loads = np.zeros(len(self.gains))
+            for lane, own in zip(self.lanes, self._workers.map(loads_in, self.lanes), strict=True):
+                add_by_pair(lane, own, 1.0, loads)
+            drag += np.minimum(loads, gap)
+            if tier >= Tier.HUBS and self.is_closing_in(gap):
+                drag *= CLOSING_INERTIA
+        sizes = np.minimum(np.abs(self.gains), gap) + drag
+        return np.asarray(2.0 * ~self.subproblem.pairs.apart / sizes)
+
+    def _ascend(self, reduced: Floats, steps: Floats, tier: Tier, stop: Stop, gap: float) -> None:
+        subproblem, unit = self.subproblem, self.part.unit
+        pairs, n_terms = subproblem.pairs, self.n_terms + len(self._weighted.pairs)
         ascent = self._ascent(pairs.y + steps * reduced, steps)
         left = 6 if tier == Tier.TRIANGLES else 10
+        if tier == Tier.HUBS and subproblem.n_clusters > HUGE_SIZE and self.is_closing_in(gap):
+            left = CLOSING_STEPS
         is_fine = gap < FINE_GAP * unit and subproblem.n_clusters < len(subproblem.cluster_of)
         least_terms = LEAST_TERMS_PER_FINE_ROUND if is_fine else LEAST_TERMS_PER_ROUND
         left = max(left, min(least_terms // (1 + n_terms), 100))
@@ -190,7 +212,8 @@ class Relaxation:
             whole, bits = block.whole_factor(self.part.objective.total)
             factor = whole * 2.0**-bits
             dual = factor @ factor.T * self.part.objective.total
-            reduced += 2 * dual[pairs.first, pairs.second]
+            held, first, second = block.among(pairs, subproblem.n_clusters)
+            reduced[held] += 2 * dual[first, second]
             trace, block_size = float(dual.trace()), float(np.abs(dual).sum())
             # The sizes of all the products in `dual` add up to at most n times its trace.
             block_rounding = (len(dual) + 4) * len(dual) * trace

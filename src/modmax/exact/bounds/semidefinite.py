@@ -4,6 +4,7 @@ With at most k communities, that still holds once 1/k, the *shift*, is taken off
 
 The alternating direction method of multipliers switches between sweeps over the rows and a
 projection onto that cone. Rows and columns are scaled by a power of the clusters' strengths.
+Any principal submatrix will do, so the block of a large subproblem takes its heaviest clusters.
 """
 
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from modmax.exact.bounds.pairs import Pairs
 from modmax.exact.bounds.subproblem import Block, Subproblem
 from modmax.exact.bounds.sweeps import Ascent, clip
 from modmax.exact.presolve.part import Part
-from modmax.runtime.arrays import Floats
+from modmax.runtime.arrays import Floats, Integers
 from modmax.runtime.jit import inexact_kernel
 from modmax.runtime.stop import Stop
 
@@ -31,15 +32,16 @@ def improve_block(
     block: Block,
     start_ascent: Callable[[Floats, Floats], Ascent],
     reduced: Floats,
+    steps: Floats,
     part: Part,
     stop: Stop,
 ) -> Block:
     """Return a better block, and update y and the multipliers in place.
 
-    `reduced` are the reduced costs without the block.
+    `reduced` are the reduced costs without the block, and `steps` serve the pairs outside it.
     """
     pairs = subproblem.pairs
-    sizes = subproblem.volumes / max(part.volumes.mean(), 1e-300)
+    sizes = subproblem.volumes[block.members] / max(part.volumes.mean(), 1e-300)
     scale = np.maximum(sizes, 1e-3) ** SCALE_POWER
     outer = np.outer(scale, scale)
     # Single precision only makes a bound weaker.
@@ -49,44 +51,60 @@ def improve_block(
     ratio = float(np.linalg.norm(dual)) / max(float(np.linalg.norm(primal)), 1e-9)
     ratio = min(max(BALANCE * ratio, LEAST_PENALTY), MOST_PENALTY)
     blend, penalty = primal - dual / ratio, ratio * part.unit
-    steps = ~pairs.apart / (2 * penalty * outer[pairs.first, pairs.second] ** 2)
-    ascent = start_ascent(steps * reduced, steps)
+    held, first, second = block.among(pairs, subproblem.n_clusters)
+    steps[held] = ~pairs.apart[held] / (2 * penalty * outer[first, second] ** 2)
+    ascent, rows = start_ascent(steps * reduced, steps), block.rows(subproblem.n_clusters)
     for _ in range(ITERATIONS):
-        _centre(pairs, ascent.z, scale, primal, blend, part.shift)
+        _centre(pairs, rows, ascent.z, scale, primal, blend, part.shift)
         ascent.sweep(SWEEPS_PER_ITERATION)
-        primal, values, vectors = _project(pairs, ascent.z, scale, primal, blend, part.shift)
+        primal, values, vectors = _project(pairs, rows, ascent.z, scale, primal, blend, part.shift)
         if stop.due():
             break
     negative = values < 0
     factor = (
         scale[:, None] * vectors[:, negative] * np.sqrt(-values[negative].astype(float) * penalty)
     )
-    return Block(primal / outer, factor)
+    return Block(block.members, primal / outer, factor)
 
 
 @inexact_kernel
 def _centre(
-    pairs: Pairs, z: Floats, scale: Floats, primal: np.ndarray, blend: np.ndarray, shift: float
+    pairs: Pairs,
+    rows: Integers,
+    z: Floats,
+    scale: Floats,
+    primal: np.ndarray,
+    blend: np.ndarray,
+    shift: float,
 ) -> None:
     """Put the centre y at primal + dual. `blend` is primal - dual."""
     for pair in range(len(z)):
-        i, j = pairs.first[pair], pairs.second[pair]
-        centre = (2 * primal[i, j] - blend[i, j]) / (scale[i] * scale[j]) + shift
-        pairs.y[pair] = 0.0 if pairs.apart[pair] else centre
+        i, j = rows[pairs.first[pair]], rows[pairs.second[pair]]
+        if i >= 0 and j >= 0:
+            centre = (2 * primal[i, j] - blend[i, j]) / (scale[i] * scale[j]) + shift
+            pairs.y[pair] = 0.0 if pairs.apart[pair] else centre
         z[pair] += pairs.y[pair]
 
 
 @inexact_kernel
 def _project(
-    pairs: Pairs, z: Floats, scale: Floats, primal: np.ndarray, blend: np.ndarray, shift: float
+    pairs: Pairs,
+    rows: Integers,
+    z: Floats,
+    scale: Floats,
+    primal: np.ndarray,
+    blend: np.ndarray,
+    shift: float,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Move `blend` towards the new y. Return its positive part and its eigendecomposition."""
     y, size = pairs.y, len(scale)
     for pair in range(len(y)):
-        i, j = pairs.first[pair], pairs.second[pair]
+        i, j = rows[pairs.first[pair]], rows[pairs.second[pair]]
         y[pair], z[pair] = clip(z[pair]), z[pair] - y[pair]
-        blend[i, j] += OVER_RELAXATION * (scale[i] * scale[j] * (y[pair] - shift) - primal[i, j])
-        blend[j, i] = blend[i, j]
+        if i >= 0 and j >= 0:
+            target = scale[i] * scale[j] * (y[pair] - shift)
+            blend[i, j] += OVER_RELAXATION * (target - primal[i, j])
+            blend[j, i] = blend[i, j]
     for i in range(size):
         blend[i, i] += OVER_RELAXATION * (scale[i] * scale[i] * (1 - shift) - primal[i, i])
     values, vectors = np.linalg.eigh(blend)

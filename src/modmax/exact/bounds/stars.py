@@ -19,7 +19,6 @@ from modmax.runtime.jit import helper, inexact_kernel, kernel
 from modmax.runtime.randomness import RandomState, uniform
 
 ONE = 255  # A y of 1 in the table, and the unit of slacks and fields.
-MIN_VIOLATION = 5
 MAX_ATTEMPTS = 200_000  # Keeps one call short on any graph.
 MAX_TABLE_BYTES = 2**27
 POOL, NEAR = 48, 32  # The first nodes of a pool are the hub and others that are partly with it.
@@ -38,12 +37,17 @@ class Effort(NamedTuple):
     detours: int  # Steps that gain nothing.
     worthwhile: int  # The gain for which a violated row still grows.
     tabu: int = 3
+    most_y: float = 0.98
+    least_violation: int = 5
+    rivals: int = 0  # Further draws for each place in the pool, of which the heaviest wins.
 
 
 STARS = Effort(100.0, 12, 0.15, far=0, counts=(0, 1), most_nodes=12, detours=0, worthwhile=BARRED)
 HUBS = Effort(
     40.0, 20, 0.1, far=POOL - NEAR, counts=(-2, 2), most_nodes=12, detours=3, worthwhile=25
 )
+# What is left of a large relaxation's gap is spread thinly, over many y that are nearly whole.
+FINE_HUBS = HUBS._replace(attempts=100.0, misses=60, least_y=0.01, most_y=0.995, least_violation=2)
 
 
 class _Pool(NamedTuple):
@@ -119,8 +123,8 @@ def _search(table: Table, pool: _Pool, size: int, effort: Effort) -> bool:
         _move(table, pool, size, moved, change)
         slack, pool.tabu_until[moved] = slack + cost, step + effort.tabu
         cost, moved, change = _cheapest_move(pool, effort, step, n_nodes == effort.most_nodes)
-        violated = slack < -MIN_VIOLATION and n_nodes > 3
-        detours += cost > -MIN_VIOLATION
+        violated = slack < -effort.least_violation and n_nodes > 3
+        detours += cost > -effort.least_violation
         if (violated and -cost < effort.worthwhile) or detours > effort.detours or cost == BARRED:
             return violated
     return False
@@ -147,7 +151,7 @@ def violated_stars(
         n_partners = misses = 0
         for entry in range(support.indptr[hub], support.indptr[hub + 1]):
             partners[n_partners] = support.indices[entry]
-            n_partners += effort.least_y < support.values[entry] < 0.98
+            n_partners += effort.least_y < support.values[entry] < effort.most_y
         for _ in range(int(attempts[hub] + uniform(random))):
             if (
                 n_partners < 3
@@ -161,6 +165,10 @@ def violated_stars(
             pool.nodes[0], pooled_in[hub], size = hub, attempt, min(NEAR, n_partners + 1)
             for index in range(size - 1):
                 other = index + int(uniform(random) * (n_partners - index))
+                for _ in range(min(n_partners // NEAR, effort.rivals)):
+                    rival = index + int(uniform(random) * (n_partners - index))
+                    if attempts[partners[rival]] > attempts[partners[other]]:
+                        other = rival
                 partners[index], partners[other] = partners[other], partners[index]
                 pool.nodes[index + 1], pooled_in[partners[index]] = partners[index], attempt
             first, last = support.indptr[partners[0]], support.indptr[partners[0] + 1]

@@ -32,8 +32,9 @@ NODES_FOR_LANES = range(250, 100_000)  # Fewer have too few rows, and more too m
 
 
 class Block(NamedTuple):
-    """The state of the semidefinite block, with one row per cluster."""
+    """The state of the semidefinite block, with one row for each of its `members`."""
 
+    members: Indices  # Clusters, in rising order.
     primal: Floats  # A positive semidefinite matrix near that of y.
     factor: Floats  # The dual solution is factor @ factor.T, whatever the rounding in it.
 
@@ -43,11 +44,25 @@ class Block(NamedTuple):
         bits = min(max(FACTOR_BITS - math.frexp(np.abs(factor).max(initial=0))[1], 0), 100)
         return np.rint(np.ldexp(factor, bits)).astype(np.int64), bits
 
-    def contract(self, groups: Indices, count: int) -> "Block":
-        member = np.zeros((count, len(groups)))
-        member[groups, np.arange(len(groups))] = 1.0
-        mean = member / member.sum(axis=1, keepdims=True)
-        return Block(mean @ self.primal @ mean.T, member @ self.factor)
+    def contract(self, groups: Indices) -> "Block":
+        members, row_of = np.unique(groups[self.members], return_inverse=True)
+        total = np.zeros((len(members), len(row_of)))
+        total[row_of, np.arange(len(row_of))] = 1.0
+        mean = total / total.sum(axis=1, keepdims=True)
+        return Block(members, mean @ self.primal @ mean.T, total @ self.factor)
+
+    def rows(self, count: int) -> Integers:
+        """Return the row of each of `count` clusters, and -1 for one that is no member."""
+        rows = np.full(count, -1)
+        rows[self.members] = np.arange(len(self.members))
+        return rows
+
+    def among(self, pairs: Pairs, count: int) -> tuple[Integers, Integers, Integers]:
+        """Return which of the pairs are between members, and the two rows of each of those."""
+        rows = self.rows(count)
+        first, second = rows[pairs.first], rows[pairs.second]
+        held = np.flatnonzero((first >= 0) & (second >= 0))
+        return held, first[held], second[held]
 
 
 class Subproblem(NamedTuple):
@@ -121,9 +136,19 @@ class Subproblem(NamedTuple):
         matrix[pairs.first, pairs.second] = matrix[pairs.second, pairs.first] = values
         return matrix
 
-    def with_block(self, shift: float = 0.0) -> "Subproblem":
-        primal = self.as_matrix(self.pairs.y, 1) - shift
-        return self._replace(block=Block(primal, np.zeros((self.n_clusters, 1))))
+    def with_block(self, size: int, shift: float = 0.0) -> "Subproblem":
+        """Give the block this many members, by adding the heaviest clusters that it lacks."""
+        old, volumes = self.block, self.volumes.copy()
+        if old is not None:
+            volumes[old.members] = np.inf
+        members = np.sort(np.argsort(-volumes, kind="stable")[:size]).astype(np.uint32)
+        rank = 1 if old is None else old.factor.shape[1]
+        block = Block(members, np.eye(len(members)) - shift, np.zeros((len(members), rank)))
+        held, first, second = block.among(self.pairs, self.n_clusters)
+        block.primal[first, second] = block.primal[second, first] = self.pairs.y[held] - shift
+        if old is not None:
+            block.factor[members.searchsorted(old.members)] = old.factor
+        return self._replace(block=block)
 
     def cold(self) -> "Subproblem":
         """Forget the warm start, which is most of the memory."""
@@ -148,7 +173,7 @@ class Subproblem(NamedTuple):
             inside=math.nextafter(self.inside + gain, math.inf),  # So that no error adds up.
             pairs=pairs.select(~within),
             rows=rename_nodes(self.rows, groups, count),
-            block=self.block and self.block.contract(groups, count),
+            block=self.block and self.block.contract(groups),
             limit_rows=self.limit_rows,
             regions=self.regions,
         )

@@ -74,7 +74,7 @@ def warmed(part: Part, branch: Branch, record: Record) -> Branch:
     pairs.y[places] = arrays["y"]
     block, limit_rows = None, NO_LIMIT_ROWS
     if all(f"block {name}" in arrays for name in Block._fields):
-        block = Block._make(arrays[f"block {name}"][()] for name in Block._fields)
+        block = _block(record, count)
     if part.limits is not None and "limit rows" in values:
         kinds, lengths = zip(*values["limit rows"], strict=True)
         entries = np.split(arrays["limit entries"], np.cumsum(lengths)[:-1])
@@ -88,6 +88,14 @@ def warmed(part: Part, branch: Branch, record: Record) -> Branch:
     return branch._replace(
         subproblem=subproblem, tier=Tier[values["tier"]], history=history, rounds=rounds
     )
+
+
+def _block(record: Record, count: int) -> Block:
+    block = Block._make(record.arrays[f"block {name}"][()] for name in Block._fields)
+    size = len(members := record.indices("block members", count, len(block.factor)))
+    if block.primal.shape != (size, size) or (members[1:] <= members[:-1]).any():
+        raise ValueError("a block is malformed")
+    return block
 
 
 def _rows(record: Record, count: int) -> Rows:

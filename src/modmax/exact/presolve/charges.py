@@ -28,6 +28,15 @@ class Charges(NamedTuple):
     def are_none(self) -> bool:
         return self.resolution == 0 or (self.terms is None and not np.count_nonzero(self.strength))
 
+    @property
+    def are_products(self) -> bool:
+        """Whether there is just one null model, and it charges something."""
+        return self.terms is None and not self.are_none
+
+    def sizes(self) -> Floats:
+        """Such a model charges a pair the product of these, on average over the two directions."""
+        return np.asarray(self.strength.sum(axis=1) * (self.factor / 2) ** 0.5)
+
     def summed(self, groups: Indices, count: int) -> "Charges":
         """Make one cluster of each group."""
         terms = None if self.terms is None else self.terms.summed(groups, count)

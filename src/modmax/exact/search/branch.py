@@ -12,6 +12,7 @@ from modmax.exact.search.incumbents import polished
 from modmax.exact.search.proof import ProofState, Step
 from modmax.exact.search.steps import Solved
 from modmax.exact.settings import Settings
+from modmax.exact.strategy import Shape
 from modmax.heuristics.memetic import Candidate
 from modmax.heuristics.run import Run
 from modmax.model.labels import components
@@ -98,8 +99,10 @@ class BranchTask(ABC):
 
     def _round(self, branch: Branch) -> list[Branch]:
         subproblem = branch.subproblem
-        if branch.tier == Tier.SEMIDEFINITE and subproblem.block is None:
-            subproblem = subproblem.with_block(self._part.shift)
+        size = min(subproblem.n_clusters, self._settings.memory.max_block_size)
+        n_members = 0 if subproblem.block is None else len(subproblem.block.members)
+        if branch.tier == Tier.SEMIDEFINITE and n_members < size:
+            subproblem = subproblem.with_block(size, self._part.shift)
         # Below the root, other branches keep the threads busy.
         relaxation = Relaxation(self._part, subproblem, self._workers if branch.is_root else None)
         branches = []
@@ -142,7 +145,8 @@ class BranchTask(ABC):
             branch = branch._replace(tier=branch.tier if tier is None else tier, history=())
         room = max(self._max_terms(branch) - relaxation.n_terms, 0)
         room = min(room, max(FREE_GROWTH, relaxation.n_terms))
-        extended = separate(relaxation, branch.tier, room, self._random, self._workers)
+        gap = branch.bound - self.cutoff
+        extended = separate(relaxation, branch.tier, room, gap, self._random, self._workers)
         branch = branch._replace(subproblem=extended)
         return self._shrink(branch, relaxation, bound, must_split=tier is None)
 
@@ -152,16 +156,18 @@ class BranchTask(ABC):
     def _next_tier(self, branch: Branch, relaxation: Relaxation) -> Tier | None:
         """Return the tier of the branch's next round, or None to split it."""
         gap = (branch.bound - self.cutoff + self._part.reach) / self._part.unit
-        count = relaxation.subproblem.n_clusters
         is_full = relaxation.n_terms > (1 - LEAST_ROOM) * self._max_terms(branch)
         self.is_full |= is_full and branch.rounds < ROUNDS_TO_PASS_A_FLOW
         if gap < NARROW_GAP and self.telling_pairs(relaxation.subproblem) is not None:
             return None
         if is_full:  # Both sides of a split copy a weak relaxation, so a split comes last.
             return None if _is_flat(branch.history, gap) else branch.tier
-        block_fits = self._settings.memory.has_room_for_block(count)
         return self._settings.strategy.next_tier(
-            branch.tier, branch.history, gap, count, block_fits=block_fits, at_root=branch.is_root
+            branch.tier,
+            branch.history,
+            gap,
+            Shape.of(self._part, relaxation.subproblem, self._settings.memory),
+            at_root=branch.is_root,
         )
 
     def _shrink(

@@ -131,7 +131,9 @@ def _packed(
     if duals.block is not None:
         arrays["factor"], bits = duals.block.whole_factor(total)
         values["factor unit"] = str(part.in_scale(Fraction(1, 4**bits)))
-        n_terms += duals.n_clusters * (duals.n_clusters - 1) // 2
+        if (size := len(duals.block.members)) < duals.n_clusters:
+            arrays["factor clusters"] = duals.block.members
+        n_terms += size * (size - 1) // 2
     return pack(values, arrays, n_terms)
 
 

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import count
 
-import numpy as np
-
 from modmax.certificate.records import pack
 from modmax.certificate.spool import Packed, Spool
 from modmax.exact.bounds.routing import Routed, Routing, RoutingState, can_route
@@ -15,6 +13,7 @@ from modmax.exact.bounds.subproblem import Subproblem
 from modmax.exact.presolve.part import Part
 from modmax.exact.search.branch import WORK_PER_TASK, Branch, BranchTask
 from modmax.exact.search.incumbents import population_of
+from modmax.exact.search.outlook import Outlook
 from modmax.exact.search.proof import Proof, ProofState
 from modmax.exact.search.standing import Standing
 from modmax.exact.search.tasks import FlowTask, HeuristicTask, ImprovementTask, SubtreeTask
@@ -28,19 +27,8 @@ IDLE_HEURISTIC_SHARE = 0.1
 LEAST_BREEDING_WORK = 1_000_000  # So that the quickest proofs do without.
 TASKS_PER_BREEDING = 24
 SUBTREE_DISCOUNT = 4  # It runs on one machine, so it does not keep pace with an executor's work.
-# About how many terms a relaxation grows to: for each edge, for each pair that shares a community
-# in a good partition, and at most for each pair of all.
-TERMS_PER_EDGE, TERMS_PER_PAIR_INSIDE, MOST_TERMS_PER_PAIR = 50, 50, 1.8
-# A larger relaxation is slow to start, so a flow first gets this much work for each of its terms.
-MOST_QUICK_TERMS, FLOW_WORK_PER_TERM = 15_000_000, 2000
-# A flow has no stars, so it goes on only while it promises this share of the tree's gap, or less.
+# A flow has no stars, so it goes on only while it promises this share of the gap, or less.
 FLOW_GAP_SHARE = 0.8
-
-
-def _expected_terms(root: Subproblem, best: Candidate) -> float:
-    n_inside, n_pairs = (np.bincount(best.labels) ** 2).sum() / 2, root.n_clusters**2 / 2
-    for_pairs = min(TERMS_PER_PAIR_INSIDE * float(n_inside), MOST_TERMS_PER_PAIR * n_pairs)
-    return max(TERMS_PER_EDGE * len(root.pairs.y), for_pairs)
 
 
 class Search(Standing):
@@ -62,9 +50,8 @@ class Search(Standing):
         self._population = population_of(part, run)
         self._is_breeding = self._is_routing = False
         self._bounding_work = self._breeding_work = self._breeding_work_at_best = 0
-        n_terms = _expected_terms(root, best)
-        self._is_outgrown = n_terms > self._memory.max_terms
-        self._work_owed_to_flow = FLOW_WORK_PER_TERM * n_terms * (n_terms > MOST_QUICK_TERMS)
+        self._is_too_large, self._work_owed_to_flow = Outlook.of(root, best.labels, self._memory)
+        self._is_outgrown = False  # Whether the relaxation has filled its room early.
         self._routing: Routing | None = None
         self._routed = Routed()
         self.flow_state: RoutingState | None = None  # As the last task left it.
@@ -164,10 +151,11 @@ class Search(Standing):
         return None
 
     def _flow_is_better(self) -> bool:
-        if not (self._is_outgrown or self._work_owed_to_flow > 0) or not can_route(self.part):
+        is_due = self._is_too_large or self._work_owed_to_flow > 0
+        if not (is_due or self._is_outgrown) or not can_route(self.part):
             return False
-        gap = self._routed.forecast - self.best.value
-        return gap < FLOW_GAP_SHARE * (self._tree_bound - self.best.value)
+        rival = self._tree_bound if is_due else self._open_bound
+        return self._routed.forecast - self.best.value < FLOW_GAP_SHARE * (rival - self.best.value)
 
     def _work_owed_to_heuristic(self) -> int:
         if self._is_breeding or not self._settings.strategy.heuristics:
