@@ -31,7 +31,7 @@ CREEP = 1e-4  # A round that closes no more of the gap has stalled, however smal
 # In a large graph the gap comes from many places, and a branch mends only one of them.
 LARGE_ROOT_SHARE, LARGE_CHILD_SHARE = 0.015, 0.15
 # A huge root is split only as a last resort, and its bound may rise for some rounds on the way.
-HUGE_ROOT_SHARE, HUGE_ROOT_WINDOW = 0.005, 10
+HUGE_ROOT_SHARE, HUGE_ROOT_WINDOW = 0.01, 10
 
 
 def _rate(bounds: Sequence[float], window: int) -> float:
