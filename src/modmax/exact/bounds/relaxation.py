@@ -70,8 +70,10 @@ class Relaxation:
             divide(subproblem.rows, regions),
         )
         first, second = [each.first for each in drafts], [each.second for each in drafts]
-        if subproblem.block is not None or part.limits is not None:  # These charge every pair.
-            members = identity(count) if subproblem.block is None else subproblem.block.members
+        members = None if subproblem.block is None else subproblem.block.members
+        if part.limits is not None:  # These charge every pair, and a block those of its members.
+            members = identity(count)
+        if members is not None:
             lows, highs = (members[each] for each in all_pairs(len(members)))
             first, second = [*first, lows], [*second, highs]
         pairs, places = store_pairs(count, subproblem.pairs, first, second)
